@@ -1,0 +1,1 @@
+"""Settings: their schema, presets, word lists and the list of data sets."""

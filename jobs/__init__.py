@@ -1,0 +1,1 @@
+"""Spark jobs, one to a module."""

@@ -1,0 +1,1 @@
+"""Public data sets: downloading and reading them."""

@@ -1,0 +1,1 @@
+"""The models. `udfs.models.registry` has the table of types."""
