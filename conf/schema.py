@@ -1,0 +1,100 @@
+"""The typed schema of the settings, with their defaults. docs/settings.md describes each one."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, ValidationInfo
+
+from conf.errors import UserError, suggest
+
+Count = Annotated[int, Field(ge=1)]
+Natural = Annotated[int, Field(ge=0)]
+Seed = Annotated[int, Field(ge=0, lt=2**32)]
+Layout = Literal[
+    "auto", "lines", "paragraphs", "files", "tasa", "conllu", "subtitles", "jsonl", "csv", "parquet"
+]
+
+MAX_PAIRS = 10_000
+
+
+def located(*names: str) -> AfterValidator:
+    """Makes a path absolute, starting from the folder of the file that gave it. `names` are not paths."""
+
+    def locate(value: str, info: ValidationInfo) -> str:
+        if not value or value in names:
+            return value
+        if "://" in value:
+            raise ValueError("must be a path on a file system that every node shares, not a URI")
+        return str(Path((info.context or {}).get("folder", "."), Path(value).expanduser()).absolute())
+
+    return AfterValidator(locate)
+
+
+File = Annotated[str, located()]
+
+
+class Section(BaseModel):
+    """A table of settings. It is frozen, converts no types and refuses unknown keys."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False, defer_build=True)
+
+    @classmethod
+    def parse(cls, table: Mapping[str, Any], name: str, folder: Path = Path()) -> Self:
+        """Validates the table `[name]` of a file in `folder`, and raises a UserError at the first mistake."""
+        try:
+            return cls.model_validate(dict(table), context={"folder": folder})
+        except ValidationError as error:
+            mistake = error.errors()[0]
+            field = str(mistake["loc"][0]) if mistake["loc"] else ""
+            key = f"{name}.{field}".strip(".")
+            if mistake["type"] == "extra_forbidden":
+                raise UserError(f"Unknown setting '{key}'. {suggest(field, cls.model_fields)}") from None
+            if mistake["type"] == "missing":
+                raise UserError(f"The setting '{key}' is missing.") from None
+            reason = mistake["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+            given = f" = {mistake['input']!r}" if field else ""
+            raise UserError(f"Bad setting {key}{given}: {reason}.") from None
+
+
+class CorpusSettings(Section):
+    path: Annotated[str, Field(min_length=1), located("demo", "openstax")] = "demo"
+    layout: Layout = "auto"
+    encoding: str = "utf-8"
+    text_column: str = "text"
+    passage_tokens: Natural = 1000
+    drop_repeats: bool = True
+    split: Literal["half", "random"] = "half"
+    seed: Seed = 1
+    stop_words: File = ""
+
+
+class PairSettings(Section):
+    count: Annotated[int, Field(ge=1, le=MAX_PAIRS)] = 100
+    file: File = ""
+    homonyms: Annotated[str, located("edom")] = ""
+    exclude: File = ""
+    dominance: Literal["matched", "even"] = "matched"
+    min_subordinate: Count = 10
+    min_train_documents: Count = 3
+    min_test_documents: Count = 2
+    max_items: Natural = 2000
+    max_examples: Natural = 2000
+
+
+class ReportSettings(Section):
+    text: bool = True
+
+
+class RunSettings(Section):
+    models: list[str] = Field(default_factory=list)
+    partitions: Natural = 0
+
+
+class Settings(Section):
+    corpus: CorpusSettings = Field(default_factory=CorpusSettings)
+    pairs: PairSettings = Field(default_factory=PairSettings)
+    report: ReportSettings = Field(default_factory=ReportSettings)
+    run: RunSettings = Field(default_factory=RunSettings)
+    models: dict[str, dict[str, Any]] = Field(default_factory=dict)  # raw: udfs.models.registry validates it
+    folder: Path = Field(default=Path(), exclude=True)  # where the settings file is

@@ -1,0 +1,168 @@
+"""Tokenized documents, and occurrences of words in them."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from udfs.arrays import Bools, Ints, Sparse, offsets_of
+from udfs.corpus.tokenizer import Tokens, spans_of, tokenize
+from udfs.corpus.vocabulary import JOINER, Vocabulary, bags_of_ids
+
+
+def token_table(texts: pa.Array | Sequence[str], tokens: Tokens, heads: Ints | None = None) -> pa.Table:
+    """The Arrow table behind `Documents`. `heads` is null for text that was not parsed."""
+    offsets = pa.array(tokens.offsets, pa.int64())
+    return pa.table(
+        {
+            "text": pa.array(texts, pa.large_string()),
+            "ids": pa.LargeListArray.from_arrays(offsets, pa.array(tokens.ids, pa.int32())),
+            "sentence_ends": pa.LargeListArray.from_arrays(offsets, pa.array(tokens.sentence_ends)),
+            "heads": pa.nulls(len(texts), pa.large_list(pa.int32()))
+            if heads is None
+            else pa.LargeListArray.from_arrays(offsets, pa.array(heads, pa.int32())),
+        }
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Documents:
+    """Documents as one array of word ids. Document i is ids[offsets[i] : offsets[i + 1]].
+
+    After `rewritten`, every public member gives the rewritten text.
+    """
+
+    _table: pa.Table
+    vocabulary: Vocabulary
+    _mapping: Ints | None = None
+
+    @classmethod
+    def from_texts(
+        cls, texts: Sequence[str], vocabulary: Vocabulary | None = None, stop_words: Iterable[str] = ()
+    ) -> Self:
+        """Tokenizes texts in memory. They extend `vocabulary` or, with none, are the training text."""
+        tokens = tokenize(texts)
+        if vocabulary is None:
+            bags = bags_of_ids(tokens.ids, tokens.offsets, len(tokens.words))
+            counts = np.bincount(tokens.ids, minlength=len(tokens.words))
+            passage_counts = np.bincount(bags.indices, minlength=len(tokens.words))
+            vocabulary = Vocabulary(tokens.words, counts, passage_counts, len(texts), frozenset(stop_words))
+        vocabulary = vocabulary.extended(tokens.words)
+        tokens = tokens._replace(ids=vocabulary.ids(tokens.words)[tokens.ids])
+        return cls(token_table(texts, tokens), vocabulary)
+
+    @classmethod
+    def concatenate(cls, parts: Sequence[Self]) -> Self:
+        return replace(parts[0], _table=pa.concat_tables([part._table for part in parts]))
+
+    def __len__(self) -> int:
+        return len(self._table)
+
+    def __getitem__(self, row: int) -> Ints:
+        return self.ids[self.offsets[row] : self.offsets[row + 1]]
+
+    @cached_property
+    def ids(self) -> Ints:
+        ids = self._flat("ids")
+        return ids if self._mapping is None else self._mapping[ids]
+
+    @cached_property
+    def offsets(self) -> Ints:
+        return offsets_of(pc.list_value_length(self._table["ids"]).to_numpy())
+
+    @cached_property
+    def sentence_ends(self) -> Bools:
+        """For each token, whether it is the last of its sentence."""
+        return np.asarray(self._flat("sentence_ends"), bool)
+
+    @cached_property
+    def heads(self) -> Ints | None:
+        """For each token, how many tokens further on its syntactic head is (0: none). None if unparsed."""
+        return None if self._table["heads"].null_count else self._flat("heads")
+
+    def bags(self) -> Sparse:
+        """Documents x words, counted."""
+        return bags_of_ids(self.ids, self.offsets, len(self.vocabulary))
+
+    def text(self, row: int, mask: str = "[MASK]") -> tuple[str, Ints]:
+        """A document as it was written, but with `mask` for each merged word, and its tokens' spans there."""
+        text = self._table["text"][row].as_py()
+        spans = spans_of(text)
+        for position, word in reversed(list(enumerate(self.vocabulary.spell(self[row])))):
+            if JOINER in word:
+                start, end = spans[position]
+                text = text[:start] + mask + text[end:]
+                spans.reshape(-1)[2 * position + 1 :] += len(mask) - (end - start)
+        return text, spans
+
+    def take(self, rows: Ints) -> Self:
+        return replace(self, _table=self._table.take(rows))
+
+    def rewritten(self, vocabulary: Vocabulary, mapping: Ints) -> Self:
+        """These documents with pairs of words merged. The arguments come from `Vocabulary.merged`."""
+        return replace(self, vocabulary=vocabulary, _mapping=mapping)
+
+    def _flat(self, column: str) -> Ints:
+        return np.asarray(pc.list_flatten(self._table[column]).to_numpy())
+
+
+@dataclass(frozen=True, eq=False)
+class Occurrences:
+    """Places in documents: a row of `documents` and a token's position in it."""
+
+    documents: Documents
+    rows: Ints
+    positions: Ints
+    _memo: dict[str, Any] = field(default_factory=dict, repr=False)
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        return self.documents.vocabulary
+
+    @cached_property
+    def places(self) -> Ints:
+        """Each occurrence's index in `documents.ids`."""
+        return np.asarray(self.documents.offsets[self.rows] + self.positions)
+
+    @property
+    def ids(self) -> Ints:
+        """The ambiguous words themselves."""
+        return self.documents.ids[self.places]
+
+    def take(self, which: Ints) -> "Occurrences":
+        return Occurrences(self.documents, self.rows[which], self.positions[which])
+
+    def window(self, size: int, skip: Bools | None = None) -> Ints:
+        """Occurrences x (2 size) ids: the nearest words on each side, in order; -1 past a document's ends.
+
+        Words whose id `skip` marks are passed over, so the window reaches further.
+        """
+        ids, offsets = self.documents.ids, self.documents.offsets
+        first, last, before, after = offsets[self.rows], offsets[self.rows + 1], self.places, self.places + 1
+        if skip is not None:
+            kept = np.flatnonzero(~skip[ids])
+            ids = ids[kept]
+            first, last, before, after = np.searchsorted(kept, [first, last, before, after])
+        at = np.hstack([before[:, None] + np.arange(-size, 0), after[:, None] + np.arange(size)])
+        inside = (at >= first[:, None]) & (at < last[:, None])
+        window = np.full(at.shape, -1, np.int32)
+        window[inside] = ids[at[inside]]
+        return window
+
+    def bags(self, window: Ints) -> Sparse:
+        """Occurrences x words: the counts of the ids in each row of `window`."""
+        inside = window >= 0
+        return bags_of_ids(window[inside], offsets_of(inside.sum(axis=1)), len(self.vocabulary))
+
+    def remember(self, key: str, compute: Callable[[], Any]) -> Any:
+        """Computes once for these occurrences, so that rules over one encoder share its features."""
+        if key not in self._memo:
+            self._memo[key] = compute()
+        return self._memo[key]

@@ -1,0 +1,154 @@
+"""The words of a corpus, with what its training text says about them."""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+from scipy import sparse
+
+from udfs.arrays import Bools, Floats, Ints, Sparse, offsets_of
+
+# Joins the two words of a pseudo-homonym. The tokenizer never puts it in a word.
+JOINER = "_"
+
+
+@dataclass(frozen=True, eq=False)
+class Vocabulary:
+    """A word's id is its place in `words`.
+
+    Counts are those of the training text alone, so a word that only the test text has counts 0.
+    Models see a Vocabulary, which is why it holds nothing else about the test text.
+    """
+
+    words: list[str]
+    counts: Ints
+    passage_counts: Ints  # the training passages that contain each word
+    passages: int  # all training passages
+    stop_words: frozenset[str]
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    @cached_property
+    def index(self) -> dict[str, int]:
+        return dict(zip(self.words, range(len(self)), strict=True))
+
+    @cached_property
+    def stop(self) -> Bools:
+        """Whether each word is a stop word."""
+        ids = self.ids(self.stop_words)
+        stop = np.zeros(len(self), bool)
+        stop[ids[ids >= 0]] = True
+        return stop
+
+    @cached_property
+    def trained(self) -> Ints:
+        """The ids of the words that the training text has, commonest first."""
+        return np.argsort(-self.counts, kind="stable")[: np.count_nonzero(self.counts)]
+
+    @cached_property
+    def idf(self) -> Floats:
+        """Smoothed inverse document frequency: ln((1 + passages) / (1 + passages with the word))."""
+        return np.log((1 + self.passages) / (1 + self.passage_counts)).astype(np.float32)
+
+    def ids(self, words: Iterable[str]) -> Ints:
+        """Each word's id, or -1."""
+        index = self.index
+        return np.array([index.get(word, -1) for word in words], np.int32)
+
+    def spell(self, ids: Ints) -> list[str]:
+        words = self.words
+        return [words[i] for i in ids.tolist()]
+
+    def extended(self, words: Iterable[str]) -> Self:
+        """This vocabulary, followed by those of `words` that it lacks."""
+        new = sorted({word for word in words if word not in self.index})
+        if not new:
+            return self
+        return replace(
+            self,
+            words=self.words + new,
+            counts=np.pad(self.counts, (0, len(new))),
+            passage_counts=np.pad(self.passage_counts, (0, len(new))),
+        )
+
+    def merged(self, pairs: Sequence[tuple[str, str]]) -> tuple[Self, Ints]:
+        """The vocabulary of the rewritten text, and the id there of each id here.
+
+        Each pair's pseudo-homonym comes after the other words, and takes over the counts of its two.
+        """
+        ids = self.ids(word for pair in pairs for word in pair).reshape(-1, 2)
+        mapping = np.arange(len(self), dtype=np.int32)
+        mapping[ids] = len(self) + np.arange(len(pairs))[:, None]
+
+        def moved(counts: Ints) -> Ints:
+            return np.bincount(mapping, counts, len(self) + len(pairs)).astype(np.int64)
+
+        merged = replace(
+            self,
+            words=self.words + [JOINER.join(pair) for pair in pairs],
+            counts=moved(self.counts),
+            passage_counts=np.minimum(moved(self.passage_counts), self.passages),
+        )
+        return merged, mapping
+
+    def project(self, bags: Sparse, index: Mapping[str, int]) -> Sparse:
+        """Bags over these words as bags over a model's words, which `index` numbers."""
+        used, columns = np.unique(bags.indices, return_inverse=True)
+        narrow = sparse.csr_array((bags.data, columns, bags.indptr), shape=(bags.shape[0], len(used)))
+        return narrow @ bags_of_words([[word] for word in self.spell(used)], index)
+
+    def save(self, folder: Path) -> None:
+        columns = {"word": self.words, "count": self.counts, "passages": self.passage_counts}
+        pq.write_table(pa.table(columns), folder / "vocabulary.parquet")
+        about = {"passages": self.passages, "stop_words": sorted(self.stop_words)}
+        (folder / "vocabulary.json").write_text(json.dumps(about))
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        table = pq.ParquetFile(folder / "vocabulary.parquet").read()
+        about = json.loads((folder / "vocabulary.json").read_text())
+        return cls(
+            table["word"].to_pylist(),
+            table["count"].to_numpy(),
+            table["passages"].to_numpy(),
+            about["passages"],
+            frozenset(about["stop_words"]),
+        )
+
+
+def bags_of_words(texts: Sequence[Sequence[str]], index: Mapping[str, int]) -> Sparse:
+    """A row of counts for each list of words, over the words that `index` numbers.
+
+    Unknown words are dropped, but an unknown pseudo-homonym counts as both of its words.
+    """
+    rows = [
+        [index[part] for word in text for part in ([word] if word in index else word.split(JOINER))
+         if part in index]
+        for text in texts
+    ]  # fmt: skip
+    columns = np.array([column for row in rows for column in row], np.int32)
+    return bags_of_ids(columns, offsets_of(np.array([len(row) for row in rows], np.int64)), len(index))
+
+
+def bags_of_ids(ids: Ints, offsets: Ints, width: int, weights: Floats | None = None) -> Sparse:
+    """A row for each run of `ids`, which counts them or sums their `weights`."""
+    data = np.ones(len(ids), np.float32) if weights is None else weights.astype(np.float32)
+    bags = sparse.csr_array((data, ids.copy(), offsets.copy()), shape=(len(offsets) - 1, width))
+    bags.sum_duplicates()
+    return bags
+
+
+def save_words(folder: Path, words: Sequence[str]) -> None:
+    """Writes the words that a model's rows or columns stand for."""
+    pq.write_table(pa.table({"word": pa.array(words, pa.string())}), folder / "words.parquet")
+
+
+def load_words(folder: Path) -> list[str]:
+    return list(pq.ParquetFile(folder / "words.parquet").read()["word"].to_pylist())

@@ -1,0 +1,1 @@
+"""Spaces of word vectors, one to a module."""
