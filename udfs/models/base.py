@@ -146,7 +146,8 @@ class Model(Section):
     def disambiguator(self, artefacts: Artefacts) -> Disambiguator:
         raise UserError(f"{type(self).__name__} is only an encoder. Make it the `encoder` of a rule.")
 
-    def as_encoder(self, artefacts: Artefacts) -> Encoder:
+    def as_encoder(self, artefacts: Artefacts, window: int | None = None) -> Encoder:
+        """An encoder that sees `window` words on each side at most or, with none, the whole document."""
         raise UserError(f"{type(self).__name__} cannot be an encoder.")
 
     def can(self, role: str) -> bool:

@@ -15,6 +15,7 @@ from udfs.arrays import Floats, Matrix, cosines, offsets_of
 from udfs.corpus.documents import Occurrences
 from udfs.corpus.vocabulary import Vocabulary
 from udfs.models.base import Artefacts, Model, Need, Problem, Recipe, Training, WholeRecipe
+from udfs.models.encoders.context import ContextEncoder
 from udfs.models.space import Space, procrustes
 
 MAX_MATRIX_BYTES = 16 * 2**30
@@ -40,6 +41,9 @@ class SpaceModel(Model, Recipe):
     def needs(self) -> dict[str, Need]:
         return {"original": Need(self), "rewritten": Need(self, rewritten=self.merged)}
 
+    def encoder_needs(self) -> dict[str, Need]:
+        return {"space": Need(self, rewritten=self.merged)}
+
     def context(self) -> str:
         return f"{self.reach} words each side"
 
@@ -56,6 +60,9 @@ class SpaceModel(Model, Recipe):
 
     def disambiguator(self, artefacts: Artefacts) -> "Readout":
         return Readout.of(self, artefacts["original"], artefacts["rewritten"])
+
+    def as_encoder(self, artefacts: Artefacts, window: int | None = None) -> ContextEncoder:
+        return ContextEncoder(artefacts["space"], window)
 
 
 class WholeSpace(SpaceModel, WholeRecipe):

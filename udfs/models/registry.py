@@ -16,6 +16,7 @@ TYPES = {
     "cbow": "udfs.models.spaces.word2vec:Cbow",
     "skipgram": "udfs.models.spaces.word2vec:SkipGram",
     "its": "udfs.models.its:Its",
+    "ridge": "udfs.models.rules.ridge:Ridge",
 }
 
 Tables = Mapping[str, Mapping[str, Any]]

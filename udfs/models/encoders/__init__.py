@@ -1,0 +1,1 @@
+"""Encoders, which turn occurrences into features."""

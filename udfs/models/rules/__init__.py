@@ -1,0 +1,1 @@
+"""Rules that decide from labelled examples, over the features of any encoder."""
