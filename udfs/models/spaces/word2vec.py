@@ -1,0 +1,116 @@
+"""word2vec with negative sampling (Mikolov et al. 2013): CBOW and skip-gram, with both matrices."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Annotated, Any, ClassVar, Literal, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from conf.schema import Count
+from udfs.corpus.vocabulary import Vocabulary
+from udfs.models.base import Training
+from udfs.models.readout import WholeSpace
+from udfs.models.space import Space
+from udfs.models.spaces.rows import Dimensions, Epochs, Window, frequent
+
+MAX_SENTENCE = 10_000  # gensim silently ignores the rest of a longer one
+
+
+class NegativeSampling(WholeSpace):
+    """Maximises log σ(h·T[w]) + Σ log σ(-h·T[n]) for each word w, its context h and noise words n."""
+
+    libraries = ("gensim",)
+    artificial: ClassVar[dict[str, Any]] = {"sample": 0.0, "epochs": 5}
+
+    dimensions: Dimensions = 200
+    window: Window = 5
+    epochs: Epochs | None = None
+    min_count: Count = 1
+    sample: Annotated[float, Field(ge=0, lt=1)] = 1e-3
+    negative: Annotated[int, Field(ge=1, le=100)] = 5
+    ns_exponent: Annotated[float, Field(ge=-1, le=1)] = 0.75
+    alpha: Annotated[float, Field(gt=0, le=1)] = 0.025
+    min_alpha: Annotated[float, Field(ge=0, le=1)] = 1e-4
+
+    @model_validator(mode="after")
+    def _rate_falls(self) -> Self:
+        if self.min_alpha > self.alpha:
+            raise ValueError("`min_alpha` must not exceed `alpha`")
+        return self
+
+    def check_size(self, vocabulary: Vocabulary) -> None:
+        super().check_size(vocabulary)
+        frequent(vocabulary, self.min_count)
+
+    def passes(self, vocabulary: Vocabulary) -> int:
+        """`epochs` or, if that is not set, enough to read 15 million tokens, between 5 and 50."""
+        return self.epochs or min(50, max(5, round(15_000_000 / int(vocabulary.counts.sum()))))
+
+    def train_gensim(self, cls: Any, training: Training, words: list[str], **options: Any) -> Any:
+        """A trained gensim model of class `cls`. `words` spells each id of the vocabulary for it."""
+        vocabulary = training.vocabulary
+        shared = {"window", "sample", "negative", "ns_exponent", "alpha", "min_alpha"}
+        model = cls(
+            vector_size=self.dimensions,
+            min_count=1,
+            sorted_vocab=0,
+            workers=1,
+            seed=training.seed % 2**32,
+            **self.model_dump(include=shared),
+            **options,
+        )
+        ids = frequent(vocabulary, self.min_count).tolist()
+        model.build_vocab_from_freq({words[i]: int(vocabulary.counts[i]) for i in ids})
+        sentences, epochs = _Sentences(training, words), self.passes(vocabulary)
+        _, read = model.train(sentences, total_words=sentences.tokens, epochs=epochs)
+        if read != sentences.tokens * epochs:
+            raise RuntimeError(f"gensim read {read:,} tokens of {sentences.tokens * epochs:,}.")
+        return model
+
+
+class Word2Vec(NegativeSampling):
+    citations = ("mikolov2013", "rehurek2010")
+    skipgram: ClassVar[bool]
+
+    trainer: Literal["gensim", "numba"] = "gensim"
+
+    def fit(self, training: Training) -> Space:
+        import gensim
+
+        model = self.train_gensim(
+            gensim.models.Word2Vec, training, training.vocabulary.words, sg=self.skipgram
+        )
+        return Space(model.wv.index_to_key, model.wv.vectors, model.syn1neg)
+
+
+class Cbow(Word2Vec):
+    """h is the mean of the C vectors of the words in the window."""
+
+    skipgram = False
+
+
+class SkipGram(Word2Vec):
+    """h is the C vector of each word in the window in turn."""
+
+    skipgram = True
+
+
+class _Sentences:
+    """The training text as gensim reads it, once an epoch.
+
+    An exception while it iterates would hang gensim, so everything that can fail is done beforehand.
+    """
+
+    def __init__(self, training: Training, words: list[str]) -> None:
+        self.words = np.array(words, object)
+        self.pieces = [
+            block.ids[start : min(start + MAX_SENTENCE, last)]
+            for block in training.blocks
+            for first, last in pairwise(block.offsets.tolist())
+            for start in range(first, last, MAX_SENTENCE)
+        ]
+        self.tokens = sum(map(len, self.pieces))
+
+    def __iter__(self) -> Iterator[list[str]]:
+        return (self.words[piece].tolist() for piece in self.pieces)
