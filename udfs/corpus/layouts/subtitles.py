@@ -1,0 +1,54 @@
+"""SubRip (.srt) and WebVTT (.vtt) subtitles. A file is a document."""
+
+import html
+import re
+from collections.abc import Iterator
+from itertools import groupby
+from pathlib import Path
+
+from conf.errors import UserError
+from conf.schema import CorpusSettings
+from udfs.corpus.files import read_lines
+from udfs.corpus.layouts.raw import joined
+
+_TIMING = re.compile(r"\d+:\d+[\d:.,]*\s*-+>\s*\d+:\d+")
+_WORD_TIMING = re.compile(r"<\d+:[\d:.]+>")
+_STYLING = re.compile(r"</?[A-Za-z\d][^<>]*>|\{(?:\\|[A-Za-z]:|/?[ibuIBU]\})[^{}]*?\}?(?<=\})")
+_BREAK = re.compile(r"<br\s*/?>|\\[Nh]", re.IGNORECASE)
+_COMMENT = re.compile(r"NOTE(\s|$)|(STYLE|REGION)$")
+
+
+def read(path: Path, settings: CorpusSettings) -> Iterator[str]:
+    yield joined(_spoken(path, settings), path)
+
+
+def _spoken(path: Path, settings: CorpusSettings) -> Iterator[str]:
+    rolling, last = False, ""
+    for line in _cue_lines(path, settings):
+        rolling = rolling or _WORD_TIMING.search(line) is not None
+        text = html.unescape(_STYLING.sub("", _BREAK.sub(" ", line))).strip()
+        if text and not (rolling and text == last):  # automatic captions repeat each line as it scrolls up
+            last = text
+            yield text
+
+
+def _cue_lines(path: Path, settings: CorpusSettings) -> Iterator[str]:
+    """The lines of the cues, without their numbers, names and times."""
+    webvtt = started = False
+    held = ""  # a line is given out only once the next one shows that it did not name a cue
+    for filled, lines in groupby(map(str.strip, read_lines(path, settings.encoding)), key=bool):
+        for place, line in enumerate(lines if filled else ()):
+            if _TIMING.match(line):
+                if started and not (place == 1 if webvtt else held.isdigit()):
+                    yield held
+                started, held = True, ""
+            elif webvtt and place == 0 and _COMMENT.match(line):
+                break
+            else:
+                if started:
+                    yield held
+                webvtt, held = webvtt or line.upper().startswith("WEBVTT"), line
+    if started:
+        yield held
+    elif held and not webvtt:
+        raise UserError(f"{path} has no subtitle times, such as 00:01:02,000 --> ... Give another --layout.")

@@ -1,0 +1,1 @@
+"""Tables that users bring: pairs, homonyms, word lists and labelled sentences."""
