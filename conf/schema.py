@@ -16,6 +16,7 @@ Layout = Literal[
 ]
 
 MAX_PAIRS = 10_000
+SENSE_DATASETS = ("coarsewsd20", "senseval", "semcor", "comtrans")
 
 
 def located(*names: str) -> AfterValidator:
@@ -82,6 +83,23 @@ class PairSettings(Section):
     max_examples: Natural = 2000
 
 
+class SenseSettings(Section):
+    dataset: Annotated[str, Field(min_length=1), located(*SENSE_DATASETS)] = "coarsewsd20"
+    folds: Annotated[int, Field(ge=2, le=100)] = 5
+    seed: Seed = 1
+    # For translation senses:
+    words: list[str] = Field(default_factory=list)
+    min_examples: Count = 10
+    min_share: Annotated[float, Field(ge=0, le=0.5)] = 0.05
+    min_association: Annotated[float, Field(ge=0, le=1)] = 0.1
+
+
+class VectorSettings(Section):
+    benchmarks: list[str] = Field(default_factory=list)  # none: all of them
+    similarity: File = ""
+    candidates: Count = 30_000
+
+
 class ReportSettings(Section):
     text: bool = True
 
@@ -94,6 +112,8 @@ class RunSettings(Section):
 class Settings(Section):
     corpus: CorpusSettings = Field(default_factory=CorpusSettings)
     pairs: PairSettings = Field(default_factory=PairSettings)
+    senses: SenseSettings = Field(default_factory=SenseSettings)
+    vectors: VectorSettings = Field(default_factory=VectorSettings)
     report: ReportSettings = Field(default_factory=ReportSettings)
     run: RunSettings = Field(default_factory=RunSettings)
     models: dict[str, dict[str, Any]] = Field(default_factory=dict)  # raw: udfs.models.registry validates it

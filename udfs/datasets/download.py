@@ -59,12 +59,6 @@ def contents(name: str) -> Traversable:
     return path if path.is_dir() else zipfile.Path(path, f"{path.stem}/")
 
 
-def files_of(names: Sequence[str]) -> list[Path]:
-    """Every file of these data sets."""
-    paths = [path for name in names for path in [location(name), *sorted(location(name).rglob("*"))]]
-    return [path for path in paths if not path.is_dir()]
-
-
 def download(name: str, progress: Progress = lambda done, steps: None) -> None:
     """Gets a data set unless it is there. It appears whole or not at all; a second process waits for it."""
     from filelock import FileLock
