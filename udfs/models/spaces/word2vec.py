@@ -15,6 +15,7 @@ from udfs.models.space import Space
 from udfs.models.spaces.rows import Dimensions, Epochs, Window, frequent
 
 MAX_SENTENCE = 10_000  # gensim silently ignores the rest of a longer one
+MAX_COMPILED = 4096  # dimensions; the kernel's code, and the time to compile it, grow with them
 
 
 class NegativeSampling(WholeSpace):
@@ -70,18 +71,30 @@ class NegativeSampling(WholeSpace):
 
 
 class Word2Vec(NegativeSampling):
+    libraries = ("gensim", "numba")
     citations = ("mikolov2013", "rehurek2010")
     skipgram: ClassVar[bool]
 
-    trainer: Literal["gensim", "numba"] = "gensim"
+    trainer: Literal["gensim", "numba"] = "numba"
+
+    @model_validator(mode="after")
+    def _row_compiles(self) -> Self:
+        if self.trainer == "numba" and self.dimensions > MAX_COMPILED:
+            raise ValueError(f'over {MAX_COMPILED:,} `dimensions` need `trainer = "gensim"`')
+        return self
 
     def fit(self, training: Training) -> Space:
-        import gensim
+        vocabulary = training.vocabulary
+        if self.trainer == "gensim":
+            import gensim
 
-        model = self.train_gensim(
-            gensim.models.Word2Vec, training, training.vocabulary.words, sg=self.skipgram
-        )
-        return Space(model.wv.index_to_key, model.wv.vectors, model.syn1neg)
+            model = self.train_gensim(gensim.models.Word2Vec, training, vocabulary.words, sg=self.skipgram)
+            return Space(model.wv.index_to_key, model.wv.vectors, model.syn1neg)
+
+        from udfs.models.spaces.word2vec_kernel import train
+
+        ids = frequent(vocabulary, self.min_count)
+        return Space(vocabulary.spell(ids), *train(self, training, ids))
 
 
 class Cbow(Word2Vec):

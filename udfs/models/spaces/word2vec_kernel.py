@@ -1,0 +1,117 @@
+"""The Numba trainer of CBOW and skip-gram: gensim's algorithm, on one thread.
+
+NumPy makes the random draws for a block of text at once, and one kernel makes the updates.
+"""
+
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from udfs.arrays import Floats, Ints
+from udfs.models.base import Training
+from udfs.models.spaces.compiling import Kernel, compiled
+from udfs.models.spaces.rows import rows_of
+from udfs.models.spaces.simd import add_to, aligned_zeros, dot, plus, prefetch, zeros
+
+if TYPE_CHECKING:
+    from udfs.models.spaces.word2vec import Word2Vec
+
+MAX_DOT = 6  # beyond it, as in gensim, a prediction teaches nothing
+STEPS = 256  # of the sigmoid's table, in a unit of the dot product
+SIGMOID = (1 / (1 + np.exp(MAX_DOT - (np.arange(2 * MAX_DOT * STEPS + 1) + 0.5) / STEPS))).astype(np.float32)
+
+
+@cache
+def kernel(width: int) -> Kernel:
+    """The updates for one block of text, compiled for rows of `width` floats.
+
+    Word i sees reach[i] words on each side, within its document. Each prediction takes the next
+    `negative` words of `noise`, going round from `cursor`. The rate falls by `fall` at each word.
+    """
+
+    @compiled("void(f4[:,::1], f4[:,::1], u4[::1], i8[::1], u2[::1], u4[::1], i8, i8, f8, f8, b1)", width)
+    def update(
+        contexts: Any, targets: Any, words: Any, offsets: Any, reach: Any, noise: Any,
+        cursor: int, negative: int, rate: float, fall: float, skipgram: bool,
+    ) -> None:  # fmt: skip
+        rows, errors = np.empty(1 + negative, np.uint32), np.empty(1 + negative, np.float32)
+        for document in range(len(offsets) - 1):
+            for i in range(offsets[document], offsets[document + 1]):
+                coming = words[min(i + 8, len(words) - 1)]
+                prefetch(contexts, coming, width)
+                prefetch(targets, coming, width)
+                first, last = (
+                    max(i - reach[i], offsets[document]),
+                    min(i + reach[i] + 1, offsets[document + 1]),
+                )
+                alpha, size = np.float32(rate - fall * i), 1 if skipgram else last - first
+                for low in range(first, last, size):  # CBOW's one context, or each of skip-gram's
+                    count = size - (low <= i < low + size)
+                    if count == 0:
+                        continue
+                    hidden, share = zeros(width), np.float32(1) / np.float32(count)
+                    for j in range(low, low + size):
+                        if j != i:
+                            hidden = plus(hidden, share, contexts, words[np.uintp(j)])
+                    if cursor + 3 * negative > len(noise):
+                        cursor = 0
+                    for k in range(1 + negative):
+                        rows[k] = noise[np.uintp(cursor + k - 1)] if k else words[i]
+                        product = dot(hidden, targets, rows[k])
+                        errors[k] = 0
+                        if abs(product) < MAX_DOT and (k == 0 or rows[k] != rows[0]):
+                            guess = SIGMOID[np.uintp((product + np.float32(MAX_DOT)) * np.float32(STEPS))]
+                            errors[k] = alpha * (np.float32(k == 0) - guess)
+                    cursor += negative
+                    change = zeros(width)
+                    for k in range(1 + negative):
+                        prefetch(targets, noise[np.uintp(cursor + negative + k - 1)], width)
+                        row, error = rows[k], errors[k]
+                        change = plus(change, error, targets, row)
+                        add_to(targets, row, error, hidden)
+                    for j in range(low, low + size):
+                        if j != i:
+                            add_to(contexts, words[np.uintp(j)], 1, change)
+
+    return update
+
+
+def train(model: "Word2Vec", training: Training, ids: Ints) -> tuple[Floats, Floats]:
+    """C and T, with a row for each of `ids`."""
+    rng, vocabulary = np.random.default_rng(training.seed), training.vocabulary
+    counts, dimensions = vocabulary.counts[ids], model.dimensions
+    contexts, targets = aligned_zeros(len(ids), dimensions), aligned_zeros(len(ids), dimensions)
+    contexts[:, :dimensions] = (2 * rng.random((len(ids), dimensions), np.float32) - 1) / dimensions
+    update, noise = kernel(contexts.shape[1]), noise_table(counts**model.ns_exponent, rng)
+    rows, keep = rows_of(ids, vocabulary).astype(np.uint32), np.zeros(len(vocabulary), np.float32)
+    keep[ids] = keep_rates(counts, model.sample)
+
+    blocks = list(training.blocks) * model.passes(vocabulary)
+    rate, fall = model.alpha, (model.alpha - model.min_alpha) / sum(len(block.ids) for block in blocks)
+    for block in blocks:
+        kept = np.flatnonzero(rng.random(len(block.ids), np.float32) < keep.take(block.ids))
+        words, offsets = rows.take(block.ids.take(kept)), np.searchsorted(kept, block.offsets)
+        reach = rng.integers(1, model.window + 1, len(words), np.uint16)
+        cursor, drop = rng.integers(len(noise)), fall * len(block.ids)
+        schedule = rate, drop / max(len(words), 1)
+        update(
+            contexts, targets, words, offsets, reach, noise, cursor, model.negative, *schedule, model.skipgram
+        )
+        rate -= drop
+    return contexts[:, :dimensions].copy(), targets[:, :dimensions].copy()
+
+
+def keep_rates(counts: Ints, sample: float) -> Floats:
+    """The chance that a token survives subsampling: √r + r, with r = sample / its word's frequency."""
+    ratios = sample * counts.sum() / counts
+    return np.asarray(np.minimum(np.sqrt(ratios) + ratios, 1)) if sample else np.ones(len(counts))
+
+
+def noise_table(weights: Floats, rng: np.random.Generator) -> Ints:
+    """Rows in proportion to their weights, shuffled, so that reading on from any place draws from them."""
+    slots = max(2**20, 64 * len(weights))
+    ends = np.rint(np.cumsum(weights) / weights.sum() * slots).astype(np.int64)
+    table = np.repeat(np.arange(len(weights), dtype=np.uint32), np.diff(ends, prepend=0))
+    rng.shuffle(table)
+    return table
