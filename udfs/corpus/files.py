@@ -21,7 +21,7 @@ from conf.errors import UserError
 MAX_CHARACTERS = 250_000_000
 
 _CHUNK_BYTES = 1 << 16
-_COMPRESSED = (".gz", ".bz2", ".xz")
+_COMPRESSED = (".gz", ".bz2", ".xz", ".zst", ".lz4")
 # What operating systems and Office hide from view, beside the names that start with a dot.
 _HIDDEN = re.compile(r"\.|~\$|(__MACOSX|Thumbs\.db|desktop\.ini|_SUCCESS)$", re.IGNORECASE)
 # Documents and images that may be stored as plain characters: PDF, PostScript, RTF, HTML, XML and SVG.
@@ -33,7 +33,9 @@ def find_files(path: str) -> list[Path]:
     matches = [Path(path)] if os.path.lexists(path) else _matches(Path(path))
     if not matches:
         raise UserError(f"There is no file or folder {path}. Check the path given to --corpus.")
-    files = sorted({file for match in matches for file in _files_under(match, ())})
+    files = sorted(
+        {file for match in matches for file in _files_under(match, tuple(match.resolve().parents))}
+    )
     if not any(file.stat().st_size for file in files):
         raise UserError(f"The corpus {path} is empty. Point --corpus at files that hold text.")
     return files

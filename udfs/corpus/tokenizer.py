@@ -1,5 +1,6 @@
 """The one tokenizer: NFC, lower case, runs of letters, marks and digits, with inner apostrophes."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -11,13 +12,18 @@ import regex
 
 from udfs.arrays import Bools, Ints, offsets_of
 
-# Soft hyphens and zero-width joiners shape a word on the page. They neither end it nor belong to it.
-_INVISIBLE = "\u00ad\u200c\u200d\u2060"
-_WORD = regex.compile(
-    rf"[\p{{L}}\p{{N}}][\p{{L}}\p{{M}}\p{{N}}]*(?:['’ʼ{_INVISIBLE}][\p{{L}}\p{{M}}\p{{N}}]+)*"
+# Soft hyphens, zero-width characters and direction marks shape a word on the page. They neither end it nor
+# belong to it. Unicode calls them Default_Ignorable.
+_INVISIBLE = regex.compile(r"\p{DI}")
+_APOSTROPHES = "'’‘ʼ´\u1ffd"
+_LETTERS = r"[[\p{L}\p{N}]--[ʼ\p{DI}]][[\p{L}\p{M}\p{N}\p{DI}]--ʼ]*+"
+_WORD = regex.compile(rf"{_LETTERS}(?:[{_APOSTROPHES}]\p{{DI}}*+{_LETTERS})*+", regex.VERSION1)
+_ASCII_WORD = re.compile(r"[A-Za-z0-9]+(?:'[A-Za-z0-9]+)*")  # the same on ASCII text, and quicker
+_SENTENCE_END = regex.compile(r"[\p{Sentence_Terminal}…][^\p{L}\p{N}]*?", regex.REVERSE)
+# Ligatures, the micro sign and the dotted capital I would not come back the same from capitals.
+_SPELLING = str.maketrans(
+    dict.fromkeys(_APOSTROPHES, "'") | {sign: unicodedata.normalize("NFKC", sign) for sign in "ﬀﬁﬂﬃﬄﬅﬆµ"}
 )
-_SENTENCE_END = regex.compile(r"[\p{Sentence_Terminal}…][^\p{L}\p{M}\p{N}]*$")
-_SPELLING = str.maketrans("’ʼ", "''", _INVISIBLE)
 
 
 class Tokens(NamedTuple):
@@ -31,12 +37,15 @@ class Tokens(NamedTuple):
 
 def words_of(text: str) -> list[str]:
     """The tokens of one text."""
+    if text.isascii():
+        return _ASCII_WORD.findall(text.lower())
     return [_normal(word) for word in _WORD.findall(text)]
 
 
 def spans_of(text: str) -> Ints:
     """For each token of one text, the characters at which it starts and ends."""
-    return np.fromiter((match.span() for match in _WORD.finditer(text)), np.dtype((np.int64, 2)))
+    matches = (_ASCII_WORD if text.isascii() else _WORD).finditer(text)
+    return np.fromiter((match.span() for match in matches), np.dtype((np.int64, 2)))
 
 
 def tokenize(texts: pa.Array | Sequence[str]) -> Tokens:
@@ -46,7 +55,7 @@ def tokenize(texts: pa.Array | Sequence[str]) -> Tokens:
     distinct = chunks.dictionary.to_pylist()
     index: dict[str, int] = {}
     words = [[index.setdefault(word, len(index)) for word in words_of(chunk)] for chunk in distinct]
-    closes = np.array([_SENTENCE_END.search(chunk) is not None for chunk in distinct], bool)
+    closes = np.array([_SENTENCE_END.match(chunk) is not None for chunk in distinct], bool)
 
     tokens = pa.array(words, pa.large_list(pa.int32())).take(chunks.indices)
     chunk_offsets = offsets_of(pc.list_value_length(tokens).to_numpy())
@@ -58,4 +67,9 @@ def tokenize(texts: pa.Array | Sequence[str]) -> Tokens:
 
 
 def _normal(word: str) -> str:
-    return word.lower() if word.isascii() else unicodedata.normalize("NFC", word.translate(_SPELLING).lower())
+    if word.isascii():
+        return word.lower()
+    lower = (
+        unicodedata.normalize("NFC", _INVISIBLE.sub("", word)).translate(_SPELLING).replace("İ", "I").lower()
+    )
+    return unicodedata.normalize("NFC", lower)

@@ -11,7 +11,7 @@ from udfs.tables.reader import Table
 
 def _form(point: str, thousands: str) -> re.Pattern[str]:
     whole = rf"[1-9]\d{{0,2}}(?:[{thousands}\s'’]\d{{3}})+|\d*"
-    return re.compile(rf"(?=\D*\d)([+-]?(?:{whole}))(?:[{point}](\d*))?([eE][+-]?\d+)?\s*(%?)")
+    return re.compile(rf"(?=[+-]?[.,]?\d)([+-]?(?:{whole}))(?:[{point}](\d*))?([eE][+-]?\d+)?\s*(%?)")
 
 
 _FORMS = (_form(".", ","), _form(",", "."))

@@ -7,14 +7,20 @@ from itertools import islice
 from pathlib import Path
 
 from conf.errors import UserError
-from udfs.tables.rows import ROWS_TO_A_HEADER, Row, read_rows
+from udfs.tables.rows import ROWS_TO_A_HEADER, HeaderTest, Row, read_rows
 
 _SEPARATORS = re.compile(r"[\W_]+")
 
 
 def key_of(name: str) -> str:
-    """A column's name without its case, spaces and punctuation: 'Per million ' is 'per_million'."""
+    """A column's name without its case, spaces and punctuation: 'Per million ' matches 'per_million'."""
     return _SEPARATORS.sub("", name.casefold())
+
+
+def naming(columns: Sequence[str]) -> HeaderTest:
+    """A test of whether a row names all of these columns."""
+    wanted = set(map(key_of, columns))
+    return lambda cells: wanted <= set(map(key_of, cells))
 
 
 @dataclass(frozen=True)
@@ -74,11 +80,7 @@ def open_table(
     cure: str = "Name the columns in a row above the data.",
 ) -> tuple[list[str], Iterator[Row]]:
     """The header, and a stream of the rows below it, each as wide as the header."""
-    wanted = set(map(key_of, required))
-
-    def is_header(cells: list[str]) -> bool:
-        return wanted <= set(map(key_of, cells))
-
+    is_header = naming(required)
     rows = read_rows(path, encoding, is_header)
     passed = []
     for _, cells in islice(rows, ROWS_TO_A_HEADER):
@@ -87,8 +89,8 @@ def open_table(
         passed.append(cells)
     if not passed:
         raise UserError(f"{path} is empty. It needs a header with {', '.join(required)}, and rows below it.")
-    nearest = max(passed, key=lambda cells: len(wanted & set(map(key_of, cells))))
-    missing = " or ".join(f"'{name}'" for name in required if key_of(name) not in map(key_of, nearest))
+    nearest = max(passed, key=lambda cells: sum(naming([name])(cells) for name in required))
+    missing = " or ".join(f"'{name}'" for name in required if not naming([name])(nearest))
     raise UserError(f"{path} has no column {missing}, only {', '.join(nearest)[:200]!r}. {cure}")
 
 

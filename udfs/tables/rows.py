@@ -23,6 +23,7 @@ ROWS_TO_A_HEADER = 100
 
 _DELIMITERS = "\t;,|"
 _ONE_COLUMN = "\x1f"  # a delimiter that text does not contain
+_DELIMITER_HINT = re.compile(r'"?sep=."?')  # a first line that is meant for Excel
 _FILLED = re.compile(r"[^\s\u200b]")
 
 
@@ -70,7 +71,9 @@ def _sheet_rows(path: Path, is_header: HeaderTest) -> Iterator[Row]:
             sheets = {
                 sheet.name: [
                     [_as_text(value) for value in row]
-                    for row in book.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False)
+                    for row in book.get_sheet_by_name(sheet.name, load_merged_cells=False).to_python(
+                        skip_empty_area=False
+                    )
                 ]
                 for sheet in book.sheets_metadata
                 if sheet.visible == SheetVisibleEnum.Visible
@@ -100,6 +103,8 @@ def _text_rows(path: Path, encoding: str, is_header: HeaderTest) -> Iterator[Row
     csv.field_size_limit(MAX_CHARACTERS)
     lines = read_lines(path, encoding)
     top = list(islice(lines, ROWS_TO_A_HEADER))
+    if top and _DELIMITER_HINT.fullmatch(top[0]):
+        top[0] = ""
     delimiter, titles = _delimiter_of(top, is_header)
     yield from enumerate((_loosely(line, delimiter) for line in top[:titles]), 1)
     number = titles
@@ -119,7 +124,9 @@ def _delimiter_of(top: list[str], is_header: HeaderTest) -> tuple[str, int]:
         for delimiter in [each for each in _DELIMITERS if each in line] or [_ONE_COLUMN]:
             if is_header(_loosely(line, delimiter)):
                 return delimiter, titles
-    return max(_DELIMITERS, key=lambda each: sum(each in line for line in top)), 0
+    uses = {each: sum(each in line for line in top) for each in _DELIMITERS}
+    most_used = max(uses, key=uses.__getitem__)
+    return most_used if uses[most_used] > len(top) // 10 else _ONE_COLUMN, 0
 
 
 def _loosely(line: str, delimiter: str) -> list[str]:

@@ -1,6 +1,7 @@
 """Tables of words: pairs, homonyms and word lists."""
 
 import re
+from itertools import islice, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -8,21 +9,27 @@ import numpy as np
 
 from conf.errors import UserError
 from udfs.arrays import Bools, Floats
+from udfs.corpus.files import extension_of, read_lines
 from udfs.corpus.tokenizer import words_of
 from udfs.tables.numbers import numbers_in
-from udfs.tables.reader import Table, below, key_of, read_table
-from udfs.tables.rows import ROWS_TO_A_HEADER, Row, read_rows
+from udfs.tables.reader import Table, below, key_of, naming, read_table
+from udfs.tables.rows import PARQUET, ROWS_TO_A_HEADER, WORKBOOKS, Row, read_rows
 
 _PAIR_HEADERS = [
     ("dominant", "subordinate"),
     ("dominantword", "subordinateword"),
     ("first", "second"),
     ("firstword", "secondword"),
+    ("0", "1"),  # pandas and R give these names to columns that have none
+    ("v1", "v2"),
+    ("x1", "x2"),
     *((stem + a, stem + b) for stem in ("word", "w", "") for a, b in ("12", "ab")),
 ]
 _LIST_HEADERS = {"word", "words", "homonym", "homonyms", "stopword", "stopwords"}
 _EDOM_SHARES = [f"p{meaning}" for meaning in range(1, 7)]
-_COMMENT = re.compile(r"\s*#")
+_EDOM_COLUMNS = ["word", "isHomograph", "wf", *_EDOM_SHARES]
+_REMARK = re.compile(r"[#|].*")  # the Snowball stop lists mark theirs with a bar
+_COMMENT = re.compile(r"\s*#(?!N/A|[A-Z/0]+[!?])")  # not the error values of a spreadsheet, such as #REF!
 
 
 class Homonyms(NamedTuple):
@@ -35,7 +42,7 @@ class Homonyms(NamedTuple):
 def one_word(cell: str) -> str:
     """A cell's word as the tokenizer spells it."""
     words = words_of(cell)
-    if len(words) != 1:
+    if len(words) != 1 or cell.lstrip().startswith("#"):
         raise UserError(
             f"{cell.strip()!r} is not one word. Give one run of letters, with no space or hyphen."
         )
@@ -59,9 +66,10 @@ def read_pairs(path: Path | str, encoding: str = "utf-8") -> list[tuple[str, str
 
 def read_homonyms(path: Path | str, encoding: str = "utf-8") -> Homonyms:
     """eDom's norms (Armstrong, Tokowicz & Plaut 2012), or a table of word, per_million and dominance."""
-    table = read_table(path, ["word"], ["per_million", "dominance", "wf"], encoding)
-    # eDom has a column named dominance too, but it measures something else.
-    if "per_million" not in table and all(name in table for name in ["isHomograph", "wf", *_EDOM_SHARES]):
+    is_edom = naming(_EDOM_COLUMNS)
+    if any(is_edom(cells) for _, cells in islice(read_rows(Path(path), encoding, is_edom), ROWS_TO_A_HEADER)):
+        # eDom has a column named dominance too, but it measures something else.
+        table = read_table(path, _EDOM_COLUMNS, encoding=encoding)
         frequency, kept = "wf", numbers_in(table, "isHomograph") == 0
         shares = np.sort([numbers_in(table, name) for name in _EDOM_SHARES], axis=0)
         _check(table, "p1", (shares[0] >= 0) & (shares[-1] > 0), "Give each meaning's percentage.")
@@ -83,46 +91,59 @@ def read_homonyms(path: Path | str, encoding: str = "utf-8") -> Homonyms:
 
 
 def read_word_list(path: Path | str, encoding: str = "utf-8") -> frozenset[str]:
-    """The words of a table's `word` column or, with no such header, all words outside # comments."""
-
-    def is_header(cells: list[str]) -> bool:
-        return not _LIST_HEADERS.isdisjoint(map(key_of, cells))
-
-    rows = [row for _, row in read_rows(Path(path), encoding, is_header) if not _COMMENT.match(row[0])]
-    cells = [cell for row in rows for cell in row]
-    # Further down, "word" is a word of the list, unless it heads one of several columns.
-    for start, row in enumerate(rows[:ROWS_TO_A_HEADER]):
-        if is_header(row) and all(
-            len(_filled(above)) == 1 < len(words_of("".join(above))) for above in rows[:start]
-        ):
-            place = next(place for place, cell in enumerate(row) if key_of(cell) in _LIST_HEADERS)
-            cells = [cell for row in rows[start + 1 :] for cell in row[place : place + 1]]
-            break
-    words = frozenset(word for cell in cells for word in words_of(cell.partition("#")[0]))
-    if not words:
+    """The words of a table's `word` column or, with no such header, all words outside comments."""
+    path = Path(path)
+    rows = [cells for _, cells in read_rows(path, encoding, lambda cells: bool(_list_column(cells)))]
+    rows = [cells for cells in rows if not _COMMENT.match(cells[0])]
+    titles = len(list(takewhile(_is_phrase, rows)))
+    header = rows[titles] if titles + 1 < len(rows) else []
+    # Below several lines of words, a lone "word" is one more of them.
+    if (column := _list_column(header)) and (titles < 2 or len(header) > 1):
+        entries = [" ".join(cells[column[0] : column[0] + 1]) for cells in rows[titles + 1 :]]
+    elif extension_of(path) in PARQUET:
+        entries = [" ".join(cells) for cells in rows[1:]]
+    elif extension_of(path) in WORKBOOKS:
+        entries = [" ".join(cells) for cells in rows]
+    else:
+        entries = list(read_lines(path, encoding))
+    lines = [words for entry in entries if (words := words_of(_REMARK.sub("", entry)))]
+    if len(lines) > 2 and all(len(words) == 1 for words in lines[1:]) and len(lines[0]) > 1:  # a title
+        del lines[0]
+    if not lines:
         raise UserError(f"{path} has no words. Give a word a line.")
-    return words
+    return frozenset(word for words in lines for word in words)
+
+
+def _list_column(cells: list[str]) -> list[int]:
+    return [place for place, cell in enumerate(cells) if key_of(cell) in _LIST_HEADERS]
+
+
+def _is_phrase(cells: list[str]) -> bool:
+    return len(_filled(cells)) == 1 and len(words_of(_REMARK.sub("", " ".join(cells)))) > 1
 
 
 def _pair_rows(path: Path, encoding: str) -> list[Row]:
     """The cells that should hold the pairs."""
     rows = list(read_rows(path, encoding, lambda cells: bool(_pair_columns(cells))))
+    rows = [(number, cells) for number, cells in rows if not _COMMENT.match(cells[0]) or _pair_columns(cells)]
     if all(len(_filled(cells)) == 1 for _, cells in rows):  # words with only spaces between them
         rows = [(number, "".join(cells).split()) for number, cells in rows]
-    rows = [row for row in rows if not _COMMENT.match(row[1][0]) or _pair_columns(row[1])]
-    for start, (_, header) in enumerate(rows[:ROWS_TO_A_HEADER]):
-        places = _pair_columns(header)
-        # Below another pair, "first, second" is a pair as well.
-        if places and not any(_is_pair(cells) for _, cells in rows[:start] if len(header) == 2):
+    for start, (number, header) in enumerate(rows[:ROWS_TO_A_HEADER]):
+        # Right below another pair, "first, second" is a pair as well.
+        in_list = (
+            start and rows[start - 1][0] == number - 1 and _is_pair(rows[start - 1][1]) and _is_pair(header)
+        )
+        if (places := _pair_columns(header)) and not in_list:
             body = list(below(header, iter(rows[start + 1 :]), path))
             keys = list(map(key_of, header))
             if "sim" in keys and len({cells[keys.index("sim")] for _, cells in body}) > 1:
                 raise UserError(f"{path} holds the pairs of several simulations. Keep the rows of one sim.")
             return [(number, _filled([cells[place] for place in places])) for number, cells in body]
     rows = [(number, _filled(cells)) for number, cells in rows if number]
-    while rows and len(rows[0][1]) == 1 and len(words_of(rows[0][1][0])) > 2:  # a title
-        del rows[0]
-    return rows
+    titles = list(takewhile(lambda row: _is_phrase(row[1]), rows))
+    # With no blank row below it, a title of two words may be a pair that lost its delimiter.
+    apart = 0 < len(titles) < len(rows) and rows[len(titles)][0] > titles[-1][0] + 1
+    return rows[len(titles) :] if apart or all(len(words_of(cells[0])) > 2 for _, cells in titles) else rows
 
 
 def _pair_columns(cells: list[str]) -> list[int]:

@@ -33,7 +33,7 @@ class _Sentence:
     heads: list[tuple[int, int]] = field(default_factory=list)  # the IDs of a word and its head
 
     def surface(self) -> tuple[str, list[int]]:
-        """The text, and where each form starts. The comment gives the spacing, if it spells the same forms."""
+        """The text, and where each form starts. `# text` gives the spacing, if it spells the forms."""
         rebuilt = "".join(form + space for form, space in zip(self.forms, self.spaces, strict=True)).strip()
         same = "".join(self.written.split()) == "".join(rebuilt.split())
         text = self.written if same and all(form in self.written for form in self.forms) else rebuilt

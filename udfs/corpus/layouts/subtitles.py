@@ -13,7 +13,7 @@ from udfs.corpus.layouts.raw import joined
 
 _TIMING = re.compile(r"\d+:\d+[\d:.,]*\s*-+>\s*\d+:\d+")
 _WORD_TIMING = re.compile(r"<\d+:[\d:.]+>")
-_STYLING = re.compile(r"</?[A-Za-z\d][^<>]*>|\{(?:\\|[A-Za-z]:|/?[ibuIBU]\})[^{}]*?\}?(?<=\})")
+_STYLING = re.compile(r"</?[A-Za-z\d][^<>]*>|\{(?:\\|[A-Za-z]:)[^{}]*\}|\{/?[ibuIBU]\}")
 _BREAK = re.compile(r"<br\s*/?>|\\[Nh]", re.IGNORECASE)
 _COMMENT = re.compile(r"NOTE(\s|$)|(STYLE|REGION)$")
 

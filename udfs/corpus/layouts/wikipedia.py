@@ -39,7 +39,7 @@ def paragraphs_of(markup: str) -> Iterator[str]:
         if line.count(" ") >= _MIN_WORDS - 1 and not line.lstrip().startswith(tuple("=*#;|!")):
             line = _REST.sub("", _URL.sub(r"\1", _LINK.sub(r"\1", line)))
             words = _EMPTIED.sub("", html.unescape(line)).lstrip(": ").split()
-            if len(words) >= _MIN_WORDS:
+            if len(words) >= _MIN_WORDS and "]]" not in line:  # else the end of a caption
                 yield " ".join(words)
 
 
