@@ -1,0 +1,1 @@
+"""Benchmarks of what a model knows besides the meanings of homonyms."""

@@ -1,0 +1,53 @@
+"""What the benchmarks share: a score, and cosines set against people's ratings."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from udfs.arrays import Floats, Ints, Matrix, row_norms
+from udfs.corpus.tokenizer import words_of
+from udfs.models.space import Space
+
+
+class Measure(NamedTuple):
+    metric: str
+    value: float | None  # over the covered items; None if they are too few. Higher is better.
+    coverage: float  # the share of the benchmark's items that the model could answer
+
+
+def spelling(text: str) -> str:
+    """A benchmark's word as the tokenizer spells it. A phrase keeps its spaces, so no space has it."""
+    return " ".join(words_of(text))
+
+
+def rows_of(space: Space, words: Iterable[str]) -> Ints:
+    """Each word's row, or -1 if the space lacks the word or has only zeros for it."""
+    rows = np.array([space.index.get(word, -1) for word in words], np.int64)
+    empty = np.flatnonzero(row_norms(space.contexts) == 0)
+    return np.where(np.isin(rows, empty), -1, rows)
+
+
+def paired_cosines(a: Matrix, b: Matrix) -> Floats:
+    """The cosine of each row of `a` with the same row of `b`; NaN where either is all zeros."""
+    with np.errstate(invalid="ignore"):
+        return np.asarray((a * b).sum(axis=1) / (row_norms(a) * row_norms(b)))
+
+
+def correlations(cosines: Floats, ratings: Floats) -> list[Measure]:
+    """Spearman's rho and Pearson's r, over the items whose cosine is not NaN."""
+    from scipy import stats
+
+    covered = ~np.isnan(cosines)
+    x, y = cosines[covered].astype(float), ratings[covered]
+    defined = len(x) > 2 and np.ptp(x) > 0 and np.ptp(y) > 0
+    return [
+        Measure(metric, float(test(x, y).statistic) if defined else None, float(covered.mean()))
+        for metric, test in (("spearman", stats.spearmanr), ("pearson", stats.pearsonr))
+    ]
+
+
+def mean_of(metric: str, values: Floats) -> Measure:
+    """The mean over the items whose value is not NaN."""
+    covered = ~np.isnan(values)
+    return Measure(metric, float(values[covered].mean()) if covered.any() else None, float(covered.mean()))

@@ -1,0 +1,73 @@
+"""RAW-C (Trott & Bergen 2021): how related a word's meanings in two sentences are."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from udfs.arrays import Bools, Matrix
+from udfs.corpus.documents import Documents, Occurrences
+from udfs.corpus.tokenizer import words_of
+from udfs.corpus.vocabulary import Vocabulary
+from udfs.datasets.download import required
+from udfs.evaluation.measures import Measure, correlations, paired_cosines, rows_of, spelling
+from udfs.models.base import Artefacts, Model
+from udfs.models.readout import Readout, SpaceModel
+from udfs.tables.numbers import numbers_in
+from udfs.tables.reader import read_table
+
+
+class SentencePair(NamedTuple):
+    word: str  # as both sentences spell it
+    sentences: tuple[str, str]
+    relatedness: float
+    same_sense: bool
+
+
+def read_raw_c() -> list[SentencePair]:
+    table = read_table(required("raw-c"), ["string", "sentence1", "sentence2", "mean_relatedness", "same"])
+    sentences = zip(table["sentence1"], table["sentence2"], strict=True)
+    rows = zip(table["string"], sentences, numbers_in(table, "mean_relatedness"), table["same"], strict=True)
+    return [SentencePair(spelling(word), pair, rating, same == "True") for word, pair, rating, same in rows]
+
+
+def score(
+    model: Model, artefacts: Artefacts, vocabulary: Vocabulary, pairs: Sequence[SentencePair]
+) -> list[Measure]:
+    """Correlations with the ratings, and `auc`: how often a same-sense pair is closer than another pair."""
+    from sklearn.metrics import roc_auc_score
+
+    uses = [(sentence, pair.word) for pair in pairs for sentence in pair.sentences]
+    rows = {use: row for row, use in enumerate(dict.fromkeys(uses))}
+    occurrences = Occurrences(
+        Documents.from_texts([sentence for sentence, _ in rows], vocabulary),
+        np.arange(len(rows)),
+        np.array([words_of(sentence).index(word) for sentence, word in rows]),
+    )
+    if (meanings := _meanings(model, artefacts, occurrences)) is None:
+        return []
+    parts, known = meanings
+    first, second = np.array([rows[use] for use in uses]).reshape(-1, 2).T
+    by_part = np.array([paired_cosines(part[first], part[second]) for part in parts])
+    covered = known[first] & known[second] & ~np.isnan(by_part).all(axis=0)
+    cosines = np.where(covered, np.nan_to_num(by_part).mean(axis=0), np.nan)
+    same = np.array([pair.same_sense for pair in pairs])[covered]
+    auc = float(roc_auc_score(same, cosines[covered])) if len(set(same)) == 2 else None
+    ratings = np.array([pair.relatedness for pair in pairs])
+    return [*correlations(cosines, ratings), Measure("auc", auc, float(covered.mean()))]
+
+
+def _meanings(
+    model: Model, artefacts: Artefacts, occurrences: Occurrences
+) -> tuple[list[Matrix], Bools] | None:
+    """Each occurrence's meaning, in one or more parts, and whether the model knows the word itself."""
+    vocabulary = occurrences.vocabulary
+    if isinstance(model, SpaceModel):
+        space = artefacts["original"]
+        readout = Readout.of(model.model_copy(update={"include_word": True}), space, space)
+        return [readout.contexts(occurrences)], rows_of(space, vocabulary.spell(occurrences.ids)) >= 0
+    if model.can("as_encoder"):
+        return model.as_encoder(artefacts).encode(occurrences), np.ones(len(occurrences), bool)
+    if model.can("disambiguator") and (echoes := getattr(model.disambiguator(artefacts), "echoes", None)):
+        return [echoes(occurrences)], vocabulary.counts[occurrences.ids] > 0
+    return None
