@@ -87,6 +87,8 @@ class SenseSettings(Section):
     dataset: Annotated[str, Field(min_length=1), located(*SENSE_DATASETS)] = "coarsewsd20"
     folds: Annotated[int, Field(ge=2, le=100)] = 5
     seed: Seed = 1
+    max_examples: Natural = 2000
+    simulations: Natural = 1  # of pseudo-homonyms, to rank three or more models on both kinds of data
     # For translation senses:
     words: list[str] = Field(default_factory=list)
     min_examples: Count = 10
@@ -98,6 +100,17 @@ class VectorSettings(Section):
     benchmarks: list[str] = Field(default_factory=list)  # none: all of them
     similarity: File = ""
     candidates: Count = 30_000
+
+
+Ratio = Annotated[float, Field(ge=1, le=10_000)]
+
+
+class ArtificialSettings(Section):
+    sentences: Annotated[int, Field(ge=100, le=10**7)] = 20_000
+    ratio: Ratio = 4
+    thinning: Literal["frames", "break"] = "frames"
+    seeds: Annotated[int, Field(ge=1, le=1000)] = 5
+    curve: list[Ratio] = Field(default=[1, 2, 4, 10, 20, 50, 100])
 
 
 class ReportSettings(Section):
@@ -112,6 +125,7 @@ class RunSettings(Section):
 class Settings(Section):
     corpus: CorpusSettings = Field(default_factory=CorpusSettings)
     pairs: PairSettings = Field(default_factory=PairSettings)
+    artificial: ArtificialSettings = Field(default_factory=ArtificialSettings)
     senses: SenseSettings = Field(default_factory=SenseSettings)
     vectors: VectorSettings = Field(default_factory=VectorSettings)
     report: ReportSettings = Field(default_factory=ReportSettings)

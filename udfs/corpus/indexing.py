@@ -1,0 +1,79 @@
+"""From tokenized chunks to a corpus: word counts, one vocabulary, and fixed blocks of its ids."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from conf.words import STOP_WORDS
+from udfs.arrays import Ints, offsets_of
+from udfs.corpus.store import block_path
+from udfs.corpus.vocabulary import Vocabulary, bags_of_ids
+from udfs.storage import read_arrow, write_arrow
+
+COUNTS = ("train", "test", "train_documents", "test_documents", "train_passages")
+MIN_ENGLISH_SHARE = 0.25
+FOREIGN_STOP_WORDS = 150
+
+
+def count_chunk(chunk: Path, kept: pa.Table) -> pa.Table:
+    """Each word's COUNTS in the passages that `kept`, the chunk's rows of the split, names."""
+    words = read_arrow(chunk.with_suffix(".words"))["word"]
+    passages = read_arrow(chunk.with_suffix(".passages"))["ids"]
+    counts = {}
+    for half, rows in (("train", kept.filter(pc.field("train"))), ("test", kept.filter(~pc.field("train")))):
+        lists = passages.take(rows["row"])
+        ids, offsets = pc.list_flatten(lists).to_numpy(), offsets_of(pc.list_value_length(lists).to_numpy())
+        first_rows = np.unique(rows["unit"].to_numpy(), return_index=True)[1]
+        counts[half] = np.bincount(ids, minlength=len(words))
+        counts[f"{half}_documents"] = _runs_with(ids, np.append(offsets[first_rows], len(ids)), len(words))
+        if half == "train":
+            counts["train_passages"] = _runs_with(ids, offsets, len(words))
+    table = pa.table({"word": words} | {name: counts[name] for name in COUNTS})
+    return table.filter(counts["train"] + counts["test"] > 0)
+
+
+def _runs_with(ids: Ints, offsets: Ints, words: int) -> Ints:
+    return np.bincount(bags_of_ids(ids, offsets, words).indices, minlength=words)
+
+
+def write_vocabulary(
+    counts: pa.Table, facts: dict[str, Any], stop_words: frozenset[str] | None, folder: Path
+) -> dict[str, Any]:
+    """Numbers the words by training count alone, chooses the stop words, and returns `facts` with both."""
+    counts = counts.sort_by([("train", "descending"), ("word", "ascending")])
+    words, train = counts["word"].to_pylist(), counts["train"].to_numpy()
+    english = train[[word in STOP_WORDS for word in words]].sum() >= MIN_ENGLISH_SHARE * train.sum()
+    notes = list(facts["notes"])
+    if not english:
+        chosen = f"its {FOREIGN_STOP_WORDS} commonest words are the stop words, and " * (stop_words is None)
+        notes.append(f"The corpus is not English: {chosen}the built-in list of homonyms does not apply.")
+    if stop_words is None:
+        stop_words = (
+            STOP_WORDS if english else frozenset(words[: np.count_nonzero(train)][:FOREIGN_STOP_WORDS])
+        )
+    passages = counts["train_passages"].to_numpy()
+    Vocabulary(words, train, passages, facts["train_passages"], stop_words).save(folder)
+    pq.write_table(counts, folder / "counts.parquet")
+    return facts | {"words": len(words), "english": bool(english), "notes": notes}
+
+
+def write_block(
+    number: int, chunks: Sequence[Path], split: pa.Table, vocabulary: Vocabulary, folder: Path
+) -> None:
+    """Gathers a block's passages from their chunks, in the vocabulary's ids."""
+    kept = split.filter(split["block"].to_numpy() == number)
+    parts = []
+    for chunk in pc.unique(kept["chunk"]).to_pylist():
+        rows = kept.filter(kept["chunk"].to_numpy() == chunk)
+        passages = read_arrow(chunks[chunk].with_suffix(".passages")).take(rows["row"])
+        words = read_arrow(chunks[chunk].with_suffix(".words"))["word"].to_pylist()
+        local = passages["ids"].combine_chunks()
+        ids = pa.LargeListArray.from_arrays(local.offsets, vocabulary.ids(words)[local.values.to_numpy()])
+        passages = passages.set_column(passages.column_names.index("ids"), "ids", ids)
+        parts.append(passages.append_column("doc", rows["doc"]).append_column("start", rows["start"]))
+    write_arrow(block_path(folder, number), pa.concat_tables(parts).combine_chunks())
