@@ -123,6 +123,10 @@ class Model(Section):
     citations: ClassVar[tuple[str, ...]] = ()  # keys of conf/citations.toml
     supervised: ClassVar[bool] = False  # whether it decides from labelled examples, and not from cue words
     default_encoder: ClassVar[str] = ""  # if set, it has a setting `encoder`, which holds another Model
+    # In the artificial language: the defaults that differ, and whether the probe is the ambiguous word
+    # with one neighbour, as for count models, or the two neighbours alone, as for models that predict.
+    artificial: ClassVar[dict[str, Any]] = {}
+    probe_with_word: ClassVar[bool] = False
 
     def needs(self) -> dict[str, Need]:
         """The artefacts that `disambiguator` gets."""
@@ -131,6 +135,9 @@ class Model(Section):
     def encoder_needs(self) -> dict[str, Need]:
         """The artefacts that `as_encoder` gets."""
         return {}
+
+    def all_needs(self) -> dict[str, Need]:
+        return self.needs() | self.encoder_needs()
 
     def files(self) -> list[Path]:
         """The files that it reads. Their content enters the key."""

@@ -2,13 +2,33 @@
 
 import json
 import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from tempfile import mkdtemp
 from typing import Any
 
 from udfs.corpus.documents import Documents
 from udfs.models.base import Artefacts, BlockRecipe, Need, Recipe, Training, WholeRecipe
+from udfs.storage import Artefact
+
+
+@dataclass(frozen=True, eq=False)
+class Order:
+    """An artefact to build: a recipe, and the text to build it from."""
+
+    recipe: Recipe
+    corpus: Path
+    pairs: Path | None  # the pairs that are merged in the text, if any
+    seed: int
+    inputs: Mapping[str, "Order"]
+    target: Artefact
+
+    def with_inputs(self) -> Iterator["Order"]:
+        """This order, after all that it rests on."""
+        for order in self.inputs.values():
+            yield from order.with_inputs()
+        yield self
 
 
 def identity(recipe: Recipe) -> str:
@@ -21,16 +41,15 @@ def part_folder(folder: Path, block: int) -> Path:
     return folder / f"part-{block:05}"
 
 
-def finish(recipe: Recipe, training: Training, folder: Path) -> None:
-    """Builds a whole artefact in `folder`, or merges the parts that are there."""
+def finish(recipe: Recipe, training: Training, parts: Path, folder: Path) -> None:
+    """Builds a whole artefact in `folder`, or merges into it the parts that are under `parts`."""
     if isinstance(recipe, WholeRecipe):
         recipe.build(training, folder)
         return
     assert isinstance(recipe, BlockRecipe)
-    parts = [part_folder(folder, block) for block in range(len(training.blocks))]
-    recipe.merge(parts, training, folder)
-    for part in [] if recipe.keeps_parts else parts:
-        shutil.rmtree(part)
+    if recipe.keeps_parts:  # copied, so that a retried task finds them again
+        parts = shutil.copytree(parts, folder, dirs_exist_ok=True)
+    recipe.merge([part_folder(parts, block) for block in range(len(training.blocks))], training, folder)
 
 
 def load(needs: Mapping[str, Need], folders: Mapping[str, Path]) -> Artefacts:
@@ -46,13 +65,13 @@ def fit(needs: Mapping[str, Need], blocks: Sequence[Documents], scratch: Path) -
 
     def build(recipe: Recipe) -> Any:
         if identity(recipe) not in built:
-            folder = Path(mkdtemp(dir=scratch))
+            parts, folder = Path(mkdtemp(dir=scratch)), Path(mkdtemp(dir=scratch))
             inputs = {name: build(needed) for name, needed in recipe.inputs().items()}
             if isinstance(recipe, BlockRecipe):
                 for number, block in enumerate(blocks):
-                    part_folder(folder, number).mkdir()
-                    recipe.build_block(block, part_folder(folder, number))
-            finish(recipe, Training(blocks, recipe.seed, inputs), folder)
+                    part_folder(parts, number).mkdir()
+                    recipe.build_block(block, part_folder(parts, number))
+            finish(recipe, Training(blocks, recipe.seed, inputs), parts, folder)
             built[identity(recipe)] = recipe.load(folder)
         return built[identity(recipe)]
 

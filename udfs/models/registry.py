@@ -2,11 +2,12 @@
 
 import re
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from importlib import import_module
 from itertools import product
 from pathlib import Path
+from types import ModuleType
 from typing import Any, get_origin
 
 from conf.errors import UserError, suggest
@@ -15,11 +16,32 @@ from udfs.models.base import Model
 TYPES = {
     "cbow": "udfs.models.spaces.word2vec:Cbow",
     "skipgram": "udfs.models.spaces.word2vec:SkipGram",
+    "fasttext": "udfs.models.spaces.fasttext:FastText",
+    "glove": "udfs.models.spaces.glove:Glove",
+    "count": "udfs.models.spaces.count:CountVectors",
+    "lsa": "udfs.models.spaces.lsa:Lsa",
+    "beagle": "udfs.models.spaces.beagle:Beagle",
+    "pretrained": "udfs.models.spaces.pretrained:Pretrained",
     "its": "udfs.models.its:Its",
     "ridge": "udfs.models.rules.ridge:Ridge",
 }
 
 Tables = Mapping[str, Mapping[str, Any]]
+
+# Read-outs and controls with names of their own. Each follows the settings of the model that it is like.
+VARIANTS: Tables = {
+    "cbow-context": {"like": "cbow", "readout": "context"},
+    "cbow-with-word": {"like": "cbow", "readout": "context", "include_word": True},
+    "cbow-unmerged": {"like": "cbow", "merged": False},
+    "cbow-subsampled": {"like": "cbow", "sample": 0.001},
+    "its-product": {"like": "its", "probe": "product"},
+    "its-stop-words": {"like": "its", "stop_words_in_traces": True},
+    "its-short-window": {"like": "its", "window_counts_stop_words": True},
+    "beagle-context": {"like": "beagle", "order": "none"},
+}
+
+_NOT_PLUGINS = {"conf", "udfs", "jobs", "pipeline", "pydantic", "builtins", "abc", "typing"}
+_imported_with: dict[str, list[Path]] = {}
 
 
 def resolve(names: Sequence[str], tables: Tables, folder: Path = Path()) -> dict[str, Model]:
@@ -27,7 +49,8 @@ def resolve(names: Sequence[str], tables: Tables, folder: Path = Path()) -> dict
 
     A table with lists for settings gives a model for each combination of their values.
     """
-    catalogue = _Catalogue(tables, folder)
+    variants = {name: {**table, **tables.get(name, {})} for name, table in VARIANTS.items()}
+    catalogue = _Catalogue({**tables, **variants}, folder)
     for name in tables:  # a mistake in a table that this run leaves out is a mistake all the same
         catalogue.models(name)
     return {label: model for name in names for label, model in catalogue.models(name).items()}
@@ -37,8 +60,8 @@ def describe(model: Model) -> dict[str, Any]:
     """A model's type and all of its settings, as JSON that `restore` reads."""
     path = f"{type(model).__module__}:{type(model).__qualname__}"
     kind = next((name for name, known in TYPES.items() if known == path), path)
-    nested = {key: describe(value) for key, value in model if isinstance(value, Model)}
-    return {"type": kind} | model.model_dump(mode="json", exclude=set(nested)) | nested
+    inner = {key: describe(value) for key, value in model if isinstance(value, Model)}
+    return {"type": kind} | model.model_dump(mode="json", exclude=set(inner)) | inner
 
 
 def restore(description: Mapping[str, Any], folder: Path = Path()) -> Model:
@@ -46,13 +69,35 @@ def restore(description: Mapping[str, Any], folder: Path = Path()) -> Model:
     return model
 
 
-def plugin_source(settings: object) -> Path | None:
-    """The module, or the package, that a user's class comes from. None for a built-in one."""
-    top = type(settings).__module__.partition(".")[0]
-    if top == "udfs":
-        return None
-    source = Path(str(sys.modules[top].__file__))
-    return source.parent if source.name == "__init__.py" else source
+def nested(model: Model) -> Iterator[Model]:
+    """A model, and the encoders inside it."""
+    yield model
+    for _, value in model:
+        if isinstance(value, Model):
+            yield from nested(value)
+
+
+def plugin_sources(settings: object) -> list[Path]:
+    """The modules and packages that a user's class comes from, with those beside them that it imported."""
+    tops = {cls.__module__.partition(".")[0] for cls in type(settings).__mro__} - _NOT_PLUGINS
+    sources = {_source(top) for top in tops if getattr(sys.modules[top], "__file__", None)}
+    return sorted(sources | {source for top in tops for source in _imported_with.get(top, [])})
+
+
+def _source(top: str) -> Path:
+    file = Path(str(sys.modules[top].__file__))
+    return file.parent if file.name == "__init__.py" else file
+
+
+def _import_plugin(module: str, folder: Path) -> ModuleType:
+    """Imports a module that is installed or lies in `folder`, and notes what else it took from there."""
+    if str(folder) not in sys.path:
+        sys.path.append(str(folder))
+    imported = import_module(module)
+    tops = {name for name, loaded in list(sys.modules.items()) if getattr(loaded, "__file__", None)}
+    tops = {name for name in tops if "." not in name and name != "__main__"} - _NOT_PLUGINS
+    _imported_with[module.partition(".")[0]] = [_source(top) for top in tops if _source(top).parent == folder]
+    return imported
 
 
 @dataclass(frozen=True)
@@ -106,10 +151,11 @@ class _Catalogue:
         if kind not in TYPES and ":" not in kind:
             raise UserError(f"[models.{name}] needs a known `type`, not '{kind}'. {suggest(kind, TYPES)}")
         module, _, attribute = TYPES.get(kind, kind).partition(":")
-        if kind not in TYPES and str(self.folder.absolute()) not in sys.path:
-            sys.path.append(str(self.folder.absolute()))
         try:
-            cls = getattr(import_module(module), attribute)
+            loaded = (
+                import_module(module) if kind in TYPES else _import_plugin(module, self.folder.absolute())
+            )
+            cls = getattr(loaded, attribute)
         except Exception as error:
             raise UserError(f"Cannot load '{kind}' for [models.{name}]: {error!r}.") from error
         if not (isinstance(cls, type) and issubclass(cls, Model)):
