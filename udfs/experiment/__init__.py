@@ -1,0 +1,1 @@
+"""The experiment: pseudo-homonyms, test items, decisions, scores and statistical tests."""

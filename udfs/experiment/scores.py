@@ -1,0 +1,87 @@
+"""Accuracy, RER and recalls, from tallies of the predictions."""
+
+import warnings
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from udfs.arrays import Floats
+
+RESAMPLES = 2000
+_SUMS = ["n", "correct", "dominant", "dominant_correct", "fallback"]
+
+
+def word_scores(tallies: pd.DataFrame) -> pd.DataFrame:
+    """A row for each simulation, model and ambiguous word, in the order of `tallies`.
+
+    `tallies` has a row for each of those and each gold meaning, which counts its items (n), those that the
+    model got right, those of the dominant meaning, those that are both, and the fallbacks.
+    """
+    keys = ["sim", "model", "word"]
+    by_word = tallies.assign(recall=tallies.correct / tallies.n).groupby(keys, sort=False, dropna=False)
+    sums = by_word[_SUMS].sum().assign(sense_recall=by_word.recall.mean()).reset_index()
+    return sums.assign(**_rates(*(sums[name].to_numpy() for name in _SUMS[:4])))
+
+
+def summarise(words: pd.DataFrame, pooled: bool) -> pd.DataFrame:
+    """A row for each simulation and model and, if `pooled`, one for each model with a null `sim`."""
+    if pooled:
+        words = pd.concat([words, words.assign(sim=None).astype({"sim": words.sim.dtype})])
+    groups = words.groupby(["sim", "model"], sort=False, dropna=False)
+    return pd.DataFrame([{"sim": sim, "model": model} | _summary(group) for (sim, model), group in groups])
+
+
+def _rates(n: Floats, correct: Floats, dominant: Floats, dominant_correct: Floats) -> dict[str, Floats]:
+    """RER = (accuracy - baseline) / (1 - baseline). A rate is NaN where it has no items."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        dominant_recall = dominant_correct / dominant
+        subordinate_recall = (correct - dominant_correct) / (n - dominant)
+        return {
+            "baseline": dominant / n,
+            "accuracy": correct / n,
+            "rer": np.where(dominant < n, (correct - dominant) / (n - dominant), np.nan),
+            "dominant_recall": dominant_recall,
+            "subordinate_recall": subordinate_recall,
+            "balanced_accuracy": (dominant_recall + subordinate_recall) / 2,
+        }
+
+
+def _summary(words: pd.DataFrame) -> dict[str, float]:
+    counts = words[_SUMS[:4]].to_numpy(float)
+
+    def resampled(rows: Floats, axis: int) -> Floats:
+        rates = _rates(*np.moveaxis(counts[rows.astype(int)].sum(axis=-2), -1, 0))
+        return np.stack([rates["accuracy"], rates["balanced_accuracy"]])
+
+    low, high = _interval(len(words), resampled)
+    return {name: float(rate) for name, rate in _rates(*counts.sum(axis=0)).items()} | {
+        "n": words.n.sum(),
+        "accuracy_low": low[0],
+        "accuracy_high": high[0],
+        "balanced_accuracy_low": low[1],
+        "balanced_accuracy_high": high[1],
+        "word_baseline": words.baseline.mean(),
+        "word_accuracy": words.accuracy.mean(),
+        "word_rer": words.rer.mean(),
+        "word_rer_median": words.rer.dropna().median(),
+        "sense_recall": words.sense_recall.mean(),
+        "fallback": words.fallback.sum() / words.n.sum(),
+    }
+
+
+def _interval(words: int, statistic: Callable[..., Floats]) -> Floats:
+    """95% percentile bootstrap intervals over words. One word gives none."""
+    if words < 2:
+        return np.full((2, 2), np.nan)
+    with warnings.catch_warnings(action="ignore"):  # a resample may have no subordinate item
+        result = stats.bootstrap(
+            (np.arange(words),),
+            statistic,
+            n_resamples=RESAMPLES,
+            batch=max(1, 200_000 // words),
+            method="percentile",
+            rng=np.random.default_rng(0),
+        )
+    return np.array(result.confidence_interval)

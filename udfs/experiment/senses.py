@@ -1,0 +1,73 @@
+"""Sense-annotated text as trials, so that real homonyms go the way that pseudo-homonyms do."""
+
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from conf.schema import SenseSettings
+from udfs.corpus.documents import Documents, Occurrences
+from udfs.corpus.store import write_small_corpus
+from udfs.corpus.vocabulary import Vocabulary
+from udfs.datasets.labels import SenseData
+from udfs.experiment.trials import (
+    EXAMPLE,
+    MEANINGS,
+    contexts_of,
+    lowest_in_groups,
+    position_hashes,
+    write_trials,
+)
+
+
+def write_sense_trials(data: SenseData, corpus: Path, settings: SenseSettings, folder: Path) -> None:
+    """Writes the trials, and their texts as a corpus whose counts and stop words are those of `corpus`."""
+    documents = Documents.from_texts(data.texts, Vocabulary.load(corpus))
+    write_small_corpus(documents, folder)
+    labels = data.labels.sort_by([(name, "ascending") for name in ("word", "row", "position")])
+    rows, positions, fold = (labels[name].to_numpy() for name in ("row", "position", "fold"))
+    words, senses = labels["word"].to_pylist(), labels["sense"].to_pylist()
+
+    may_teach = np.flatnonzero((fold == EXAMPLE) | data.cross_validated)
+    taught = [(words[i], senses[i]) for i in may_teach]
+    numbers = {meaning: number for number, meaning in enumerate(dict.fromkeys(taught))}
+    groups = np.array([numbers[meaning] for meaning in taught], np.int64)
+    hashes = position_hashes(settings.seed, rows[may_teach], positions[may_teach])
+    example = np.zeros(len(labels), bool)
+    example[may_teach] = lowest_in_groups(groups, hashes, settings.max_examples)
+
+    commonest = {tested: _commonest(taught, fold[may_teach] != tested) for tested in set(fold.tolist())}
+    given = zip(labels["default"].to_pylist(), words, fold.tolist(), strict=True)
+    trials = pa.table(
+        {
+            "word": words,
+            "passage": rows,
+            "token": positions,
+            "doc": rows,
+            "position": positions,
+            "gold": senses,
+        }
+        | {"accepted": labels["accepted"], "fold": fold, "example": example}
+        | {"default": [default or commonest[tested].get(word) for default, word, tested in given]}
+        | {"context": contexts_of(Occurrences(documents, rows, positions))}
+    )
+    tested_words = {word for word, number in zip(words, fold, strict=True) if number != EXAMPLE}
+    trials = trials.filter((example | (fold != EXAMPLE)) & np.array([word in tested_words for word in words]))
+    meanings = [
+        {"word": word, "label": sense, "cues": data.cues.get((word, sense), ())}
+        for word, sense in sorted({*numbers, *data.cues})
+        if word in tested_words
+    ]
+    facts = {
+        "items": int((fold != EXAMPLE).sum()),
+        "words": len(tested_words),
+        "cross_validated": data.cross_validated,
+    }
+    write_trials(folder, trials, pa.Table.from_pylist(meanings, MEANINGS), facts)
+
+
+def _commonest(meanings: list[tuple[str, str]], training: np.ndarray) -> dict[str, str]:
+    """Each word's most frequent sense among the training rows; of equals, the first in the alphabet."""
+    counts = Counter(meaning for meaning, counted in zip(meanings, training, strict=True) if counted)
+    return dict(sorted(counts, key=lambda meaning: (-counts[meaning], meaning), reverse=True))

@@ -1,0 +1,101 @@
+"""The paper's statistical tests over pairs, and sounder ones beside them."""
+
+import warnings
+from collections.abc import Iterator
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from udfs.arrays import Floats
+
+
+class Test(NamedTuple):
+    test: str
+    model: str
+    against: str | None
+    estimate: float
+    statistic: float = np.nan
+    df: float = np.nan
+    p: float = np.nan
+
+
+def run_tests(scores: pd.DataFrame, pooled: bool) -> pd.DataFrame:
+    """Tests over the words of each simulation and, if `pooled`, over the simulations' estimates.
+
+    Holm's correction runs over the tests of one kind in one simulation.
+    """
+    with warnings.catch_warnings(action="ignore"):  # constant data give NaN, which is the answer
+        groups = scores.groupby("sim", sort=False, dropna=False)
+        rows = [(sim, *test) for sim, words in groups for test in _simulation(words)]
+        tests = pd.DataFrame(rows, columns=["sim", *Test._fields])
+        if pooled:
+            tests = pd.DataFrame(rows + [(None, *test) for test in _pooled(tests)], columns=tests.columns)
+    families = tests.groupby(["sim", "test"], dropna=False).p
+    return tests.assign(p_holm=families.transform(lambda p: holm(p.to_numpy(float))))
+
+
+def holm(p: Floats) -> Floats:
+    """Holm's (1979) step-down adjustment. A NaN stays NaN, and is not counted as a test."""
+    order = np.argsort(p)[: np.count_nonzero(~np.isnan(p))]
+    adjusted = np.full(len(p), np.nan)
+    adjusted[order] = np.minimum(np.maximum.accumulate(p[order] * np.arange(len(order), 0, -1)), 1)
+    return adjusted
+
+
+def _simulation(scores: pd.DataFrame) -> Iterator[Test]:
+    names = ("baseline", "accuracy", "rer", "balanced_accuracy")
+    models = {
+        model: {name: words[name].to_numpy() for name in names}
+        for model, words in scores.groupby("model", sort=False)
+    }
+    for model, of in models.items():
+        baseline = of["baseline"]
+        yield Test("accuracy", model, "baseline", *_mean_test(of["accuracy"] - baseline))
+        yield Test("balanced_accuracy", model, "baseline", *_mean_test(of["balanced_accuracy"] - 0.5))
+        line = _Line.fit(baseline, of["rer"])
+        yield Test("rer_slope", model, None, line.slope, *line.test)
+        yield Test("rer_correlation", model, None, line.r, *line.test)
+        yield Test("rer_zero_crossing", model, None, -line.intercept / line.slope if line.slope else np.nan)
+        line = _Line.fit(baseline, of["balanced_accuracy"])
+        yield Test("balanced_accuracy_slope", model, None, line.slope, *line.test)
+    for (model, a), (against, b) in combinations(models.items(), 2):
+        for name in ("accuracy", "balanced_accuracy"):
+            yield Test(name, model, against, *_mean_test(a[name] - b[name]))
+        for name in ("rer", "balanced_accuracy"):
+            line = _Line.fit(a["baseline"], a[name] - b[name])
+            yield Test(f"{name}_slope", model, against, line.slope, *line.test)
+
+
+def _pooled(tests: pd.DataFrame) -> Iterator[Test]:
+    """Simulations share words and test text, so each counts as one observation."""
+    for (test, model, _), group in tests.groupby(["test", "model", "against"], sort=False, dropna=False):
+        result = _mean_test(group.estimate.to_numpy())
+        yield Test(test, model, group.against.iloc[0], *result[: 1 if test == "rer_zero_crossing" else None])
+
+
+def _mean_test(differences: Floats) -> tuple[float, float, float, float]:
+    """A two-tailed t-test of the mean against 0, which for differences is the paired test."""
+    known = differences[~np.isnan(differences)]
+    if len(known) < 2 or np.ptp(known) == 0:
+        return float(known.mean()), np.nan, np.nan, np.nan
+    result = stats.ttest_1samp(known, 0)
+    return float(known.mean()), result.statistic, result.df, result.pvalue
+
+
+class _Line(NamedTuple):
+    slope: float
+    intercept: float
+    r: float
+    test: tuple[float, ...]  # t, df and p, of the slope and of r alike
+
+    @classmethod
+    def fit(cls, x: Floats, y: Floats) -> "_Line":
+        x, y = x[~np.isnan(y)], y[~np.isnan(y)]
+        if len(x) < 3 or np.ptp(x) == 0:
+            return cls(np.nan, np.nan, np.nan, ())
+        line = stats.linregress(x, y)
+        test = (line.slope / line.stderr, len(x) - 2, line.pvalue) if line.stderr > 0 else ()
+        return cls(line.slope, line.intercept, line.rvalue, test)

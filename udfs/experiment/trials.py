@@ -1,0 +1,148 @@
+"""Trials: labelled occurrences to learn from and to test on, for pseudo-homonyms and real senses alike."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from udfs.arrays import Bools, Ints, offsets_of
+from udfs.corpus.documents import Occurrences
+from udfs.corpus.store import Corpus, pairs_in
+from udfs.models.base import Meaning, Problem
+from udfs.storage import read_json, read_parquet, write_json
+
+EXAMPLE = -1  # the fold of an occurrence that is never tested
+CONTEXT_WORDS = 8  # shown on each side in the `context` column
+SHARD_OCCURRENCES = 12_000
+SHARD_WORDS = 120
+
+TRIALS = pa.schema(
+    {
+        "word": pa.string(),  # the ambiguous word; its rows are together
+        "passage": pa.int64(),  # where it is in the blocks
+        "token": pa.int64(),
+        "doc": pa.int64(),  # where it is in the user's documents
+        "position": pa.int64(),
+        "gold": pa.string(),
+        "accepted": pa.list_(pa.string()),
+        "default": pa.string(),  # the baseline's answer, and the fallback
+        "fold": pa.int32(),
+        "example": pa.bool_(),  # whether folds other than its own may learn from it
+        "context": pa.string(),
+    }
+)
+MEANINGS = pa.schema({"word": pa.string(), "label": pa.string(), "cues": pa.list_(pa.string())})
+
+
+def position_hashes(seed: int, passages: Ints, tokens: Ints) -> Ints:
+    """SplitMix64 of each position: a random order that does not depend on what stands there."""
+    x = (passages.astype(np.uint64) << np.uint64(28)) + tokens.astype(np.uint64)
+    x += np.random.SeedSequence(seed).generate_state(1, np.uint64)
+    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
+        x = (x ^ (x >> np.uint64(shift))) * np.uint64(factor)
+    return np.asarray(x ^ (x >> np.uint64(31)))
+
+
+def lowest_in_groups(groups: Ints, hashes: Ints, limit: int) -> Bools:
+    """Marks the `limit` rows of each group with the lowest hashes. A limit of 0 marks all."""
+    order = np.lexsort((hashes, groups))
+    rank = np.empty(len(order), np.int64)
+    rank[order] = np.arange(len(order)) - np.searchsorted(groups[order], groups[order])
+    return rank < (limit or len(order))
+
+
+def contexts_of(occurrences: Occurrences) -> pa.Array:
+    """Each occurrence, in brackets, among its neighbouring tokens."""
+    window = np.insert(occurrences.window(CONTEXT_WORDS), CONTEXT_WORDS, occurrences.ids, axis=1)
+    used, ids = np.unique(window, return_inverse=True)
+    words = pa.array(occurrences.vocabulary.spell(used), pa.string())
+    columns = [words.take(pa.array(ids[:, i], mask=window[:, i] < 0)) for i in range(window.shape[1])]
+    columns[CONTEXT_WORDS] = pc.binary_join_element_wise("[", columns[CONTEXT_WORDS], "]", "")
+    return pc.binary_join_element_wise(*columns, " ", null_handling="skip")
+
+
+def write_trials(folder: Path, trials: pa.Table, meanings: pa.Table, facts: Mapping[str, Any]) -> None:
+    """Writes trials in shards of whole words. The shards depend on the trials alone, never on the cores."""
+    starts = _word_starts(trials)
+    load = offsets_of(np.maximum(np.diff(starts), SHARD_OCCURRENCES // SHARD_WORDS))
+    shard = load[:-1] * -(-load[-1] // SHARD_OCCURRENCES) // max(load[-1], 1)
+    bounds = [*starts[np.unique(shard, return_index=True)[1]], len(trials)]
+    for number, (start, end) in enumerate(pairwise(bounds)):
+        pq.write_table(
+            trials[start:end].select(TRIALS.names).cast(TRIALS), folder / f"shard-{number}.parquet"
+        )
+    pq.write_table(meanings.cast(MEANINGS), folder / "meanings.parquet")
+    write_json(folder / "trials.json", {"shards": len(bounds) - 1, **facts})
+
+
+def _word_starts(trials: pa.Table) -> Ints:
+    words = trials["word"].combine_chunks().dictionary_encode().indices.to_numpy()
+    return offsets_of(np.bincount(words))
+
+
+@dataclass(frozen=True)
+class TrialSet:
+    """The folders of some trials, of the corpus that has their passages, and of the pairs merged in it."""
+
+    folder: Path
+    corpus: Path
+    pairs: Path | None = None
+
+    @property
+    def facts(self) -> dict[str, Any]:
+        return dict(read_json(self.folder / "trials.json"))
+
+    def shards(self) -> Iterator["Shard"]:
+        return (Shard(self, number) for number in range(self.facts["shards"]))
+
+
+@dataclass(frozen=True)
+class Shard:
+    """One task's share of a set of trials."""
+
+    of: TrialSet
+    number: int
+
+    @cached_property
+    def trials(self) -> pa.Table:
+        return read_parquet(self.of.folder / f"shard-{self.number}.parquet")
+
+    @cached_property
+    def occurrences(self) -> Occurrences:
+        corpus = Corpus(self.of.corpus, pairs_in(self.of.pairs))
+        documents, rows = corpus.passages(self.trials["passage"].to_numpy())
+        return Occurrences(documents, rows, self.trials["token"].to_numpy())
+
+    @cached_property
+    def problems(self) -> Sequence[Problem]:
+        """A problem for each word and fold. Its examples never include its items."""
+        return list(self._problems())
+
+    def _problems(self) -> Iterator[Problem]:
+        meanings: dict[str, list[dict[str, Any]]] = {}
+        for meaning in read_parquet(self.of.folder / "meanings.parquet").to_pylist():
+            meanings.setdefault(meaning["word"], []).append(meaning)
+        word, gold, fold, example = (
+            self.trials[name].to_numpy() for name in ("word", "gold", "fold", "example")
+        )
+        starts = _word_starts(self.trials)
+        for start, end in pairwise(starts):
+            rows = np.arange(start, end)
+            for tested in np.unique(fold[rows][fold[rows] != EXAMPLE]):
+                known = rows[example[rows] & (fold[rows] != tested)]
+                yield Problem(
+                    rows[fold[rows] == tested],
+                    [
+                        Meaning(
+                            meaning["label"], tuple(meaning["cues"]), known[gold[known] == meaning["label"]]
+                        )
+                        for meaning in meanings.get(word[start], [])
+                    ],
+                )
