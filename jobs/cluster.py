@@ -1,0 +1,64 @@
+"""Getting executors ready: a user's code reaches them, and they share the driver's files."""
+
+import shutil
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from pyspark.sql import SparkSession
+
+from conf.errors import UserError
+
+LIBRARIES = (
+    "jobs",
+    "udfs",
+    "numpy",
+    "scipy",
+    "pyarrow",
+    "pandas",
+    "pydantic",
+    "regex",
+    "xxhash",
+    "gensim",
+    "numba",
+)
+
+
+def ship(spark: SparkSession, sources: Iterable[Path], scratch: Path) -> None:
+    """Sends a user's modules and packages to the executors."""
+    for source in sources:
+        if source.is_dir():
+            copy = shutil.make_archive(str(scratch / source.name), "zip", source.parent, source.name)
+        else:
+            copy = shutil.copy(source, scratch)
+        spark.sparkContext.addPyFile(Path(copy).as_uri())
+
+
+def check_executors(spark: SparkSession, scratch: Path, inputs: Sequence[Path]) -> None:
+    """Refuses, before any work, a cluster that lacks the code, or does not share --out and the inputs."""
+    context = spark.sparkContext
+    if context.master.startswith("local[") or context.master == "local":
+        return
+    folder, paths, libraries = str(scratch), list(map(str, inputs)), LIBRARIES
+    cure = "--out and all inputs must be on a file system that every node shares."
+
+    def look(number: int) -> str:
+        """Uses nothing of this project, which the executor may lack."""
+        import socket
+        from importlib.util import find_spec
+
+        host = socket.gethostname()
+        if missing := [name for name in libraries if find_spec(name) is None]:
+            return f"The executors' Python on {host} lacks {', '.join(missing)}. See docs/cluster.md."
+        try:
+            (Path(folder) / f"seen-{number}").touch()
+        except OSError:
+            return f"The executor on {host} cannot write to {folder}. {cure}"
+        for path in (path for path in paths if not Path(path).exists()):
+            return f"The executor on {host} cannot see {path}. {cure}"
+        return ""
+
+    tasks = 2 * context.defaultParallelism
+    for problem in filter(None, context.parallelize(range(tasks), tasks).map(look).collect()):
+        raise UserError(problem)
+    if len(list(scratch.glob("seen-*"))) < tasks:
+        raise UserError(f"The executors have a {scratch} of their own. {cure}")

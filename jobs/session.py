@@ -1,0 +1,125 @@
+"""The one Spark session of a process: embedded, or the one that spark-submit has prepared."""
+
+import atexit
+import os
+import sys
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import psutil
+from pyspark import SparkConf, SparkContext
+from pyspark.sql import SparkSession
+
+from jobs import machine
+
+# One BLAS thread a task keeps sums in one order, and a safe path keeps a user's jobs.py from hiding ours.
+WORKER_ENVIRONMENT = {
+    "OPENBLAS_NUM_THREADS": "1",
+    "MKL_NUM_THREADS": "1",
+    "OMP_NUM_THREADS": "1",
+    "VECLIB_MAXIMUM_THREADS": "1",
+    "PYTHONSAFEPATH": "1",
+}
+DEFAULTS = {
+    "spark.app.name": "homonymlab",
+    "spark.sql.adaptive.enabled": "false",  # it would coalesce the few, heavy groups into one task
+    "spark.sql.codegen.wholeStage": "false",  # compiling takes longer than these small plans run
+    "spark.sql.execution.arrow.maxRecordsPerBatch": "100000",
+    "spark.python.sql.dataFrameDebugging.enabled": "false",
+}
+EMBEDDED = {
+    "spark.driver.host": "127.0.0.1",
+    "spark.driver.bindAddress": "127.0.0.1",
+    "spark.ui.enabled": "false",
+    "spark.ui.showConsoleProgress": "false",
+    "spark.driver.maxResultSize": "0",
+    "spark.network.timeout": "7d",  # a laptop that wakes from sleep has not lost its executor
+}
+# The JVM only schedules and shuffles a little, so a quick start matters more than its peak speed.
+JVM_OPTIONS = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData"
+
+
+def start(log: Path) -> SparkSession:
+    """The session, started if there is none. An embedded JVM writes its messages to `log`."""
+    if running := SparkSession.getActiveSession():
+        return running
+    settings = DEFAULTS | {f"spark.executorEnv.{name}": value for name, value in WORKER_ENVIRONMENT.items()}
+    with warnings.catch_warnings(action="ignore"):
+        return _join(settings) if "PYSPARK_GATEWAY_PORT" in os.environ else _embed(settings, log)
+
+
+def progress() -> tuple[int, int]:
+    """The tasks done, and the tasks in all, of the stages that are running."""
+    with suppress(Exception):  # the session is starting or ending
+        tracker = SparkContext._active_spark_context.statusTracker()  # type: ignore[union-attr]
+        stages = [stage for number in tracker.getActiveStageIds() if (stage := tracker.getStageInfo(number))]
+        return sum(stage.numCompletedTasks for stage in stages), sum(stage.numTasks for stage in stages)
+    return 0, 0
+
+
+def _join(settings: dict[str, str]) -> SparkSession:
+    """Under spark-submit, whose master and settings win over ours."""
+    SparkContext._ensure_initialized()
+    conf = SparkConf()
+    for key, value in settings.items():
+        conf.setIfMissing(key, value)
+    spark: SparkSession = SparkSession.builder.config(conf=conf).getOrCreate()
+    spark.sparkContext.setLogLevel("ERROR")
+    return spark
+
+
+def _embed(settings: dict[str, str], log: Path) -> SparkSession:
+    os.environ |= {
+        "JAVA_HOME": str(machine.java_home()),
+        "PYSPARK_PYTHON": sys.executable,
+        "SPARK_LOCAL_IP": "127.0.0.1",
+    }
+    settings = settings | EMBEDDED
+    settings["spark.master"] = f"local[{machine.allocated_cores() or '*'}]"
+    settings["spark.driver.memory"] = f"{machine.heap_megabytes()}m"
+    settings["spark.driver.extraJavaOptions"] = JVM_OPTIONS
+    others = psutil.Process().children()
+    atexit.register(
+        lambda: _end([child for child in psutil.Process().children() if _is_new_jvm(child, others)])
+    )
+    with _output_to(log):
+        spark: SparkSession = SparkSession.builder.config(map=dict(settings)).getOrCreate()
+    # This server prints a traceback when the JVM ends before it does.
+    spark.sparkContext._accumulatorServer.handle_error = lambda *request: None  # type: ignore[method-assign]
+    return spark
+
+
+def _is_new_jvm(process: psutil.Process, others: list[psutil.Process]) -> bool:
+    with suppress(psutil.Error):
+        return process not in others and any("pyspark-shell" in part for part in process.cmdline())
+    return False
+
+
+def _end(jvms: list[psutil.Process]) -> None:
+    """Ends the JVM and its Python workers before this process does, so that none is left behind."""
+    for jvm in jvms:
+        with suppress(psutil.Error):
+            for worker in jvm.children(recursive=True):
+                with suppress(psutil.Error):
+                    worker.kill()
+            jvm.terminate()
+    for jvm in psutil.wait_procs(jvms, timeout=10)[1]:
+        jvm.kill()
+
+
+@contextmanager
+def _output_to(log: Path) -> Iterator[None]:
+    """Points standard output and error at `log`, so that a process started here inherits that."""
+    sys.stdout.flush()
+    kept = {number: os.dup(number) for number in (1, 2)}
+    with log.open("ab") as file:
+        for number in kept:
+            os.dup2(file.fileno(), number)
+    try:
+        yield
+    finally:
+        for number, original in kept.items():
+            os.dup2(original, number)
+            os.close(original)

@@ -1,0 +1,87 @@
+"""Files -> chunks -> passages -> word counts -> blocks of ids."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import functions as F
+
+from conf.schema import CorpusSettings
+from jobs.units import map_units, run_units
+from udfs.corpus.chunks import read_chunks, tokenize_chunk
+from udfs.corpus.indexing import COUNTS, count_chunk, write_block, write_vocabulary
+from udfs.corpus.split import split_passages
+from udfs.corpus.store import FACTS, vocabulary_in
+from udfs.storage import read_arrow, write_arrow, write_json
+
+GROUP_BYTES = 16 * 2**20  # small files are read in groups of this size, not one to a task
+FILE_BYTES = 4096  # what opening a file costs, in bytes read
+
+PASSAGES = pa.schema(
+    dict.fromkeys(("chunk", "row", "source", "tokens"), pa.int32())
+    | {"start": pa.int64(), "hash": pa.int64(), "guessed": pa.bool_()}
+)
+WORD_COUNTS = pa.schema({"word": pa.string()} | dict.fromkeys(COUNTS, pa.int64()))
+
+
+def tokenize_corpus(
+    spark: SparkSession,
+    files: Sequence[Path],
+    settings: CorpusSettings,
+    stop_words: frozenset[str] | None,
+    whole: bool,
+    work: Path,
+    folder: Path,
+) -> None:
+    """Writes the corpus into `folder`, by way of chunks in `work`."""
+    chunks = read(spark, files, settings, work)
+    passages = tokenize(spark, chunks, settings.passage_tokens).toArrow()
+    split, facts = split_passages(
+        passages.sort_by([("chunk", "ascending"), ("row", "ascending")]), settings, whole
+    )
+    write_arrow(work / "split.arrow", split.combine_chunks())
+    counts = count_words(spark, chunks, work / "split.arrow").toArrow()
+    write_json(folder / FACTS, write_vocabulary(counts, facts, stop_words, folder) | {"files": len(files)})
+
+    def write(block: int) -> None:
+        write_block(block, chunks, read_arrow(work / "split.arrow"), vocabulary_in(folder), folder)
+
+    run_units(spark, write, range(len(facts["block_passages"])))
+
+
+def read(spark: SparkSession, files: Sequence[Path], settings: CorpusSettings, work: Path) -> list[Path]:
+    sizes = np.cumsum([file.stat().st_size + FILE_BYTES for file in files])
+    starts = np.unique(sizes // GROUP_BYTES, return_index=True)[1].tolist()
+    groups = [
+        (start, list(map(str, files[start:end])))
+        for start, end in zip(starts, [*starts[1:], None], strict=True)
+    ]
+
+    def read_group(group: tuple[int, list[str]]) -> None:
+        read_chunks([Path(file) for file in group[1]], settings, work / f"{group[0]:09}")
+
+    run_units(spark, read_group, groups, heavy=True)
+    return sorted(work.glob("*.raw"))
+
+
+def tokenize(spark: SparkSession, chunks: Sequence[Path], passage_tokens: int) -> DataFrame:
+    def run(chunk: int) -> pa.Table:
+        passages = tokenize_chunk(chunks[chunk], passage_tokens)
+        rows = np.arange(len(passages))
+        return passages.append_column("chunk", [np.full_like(rows, chunk)]).append_column("row", [rows])
+
+    return map_units(spark, run, range(len(chunks)), PASSAGES)
+
+
+def count_words(spark: SparkSession, chunks: Sequence[Path], split: Path) -> DataFrame:
+    """A source document lies in one chunk, so the chunks' document counts add up."""
+
+    def run(chunk: int) -> pa.Table:
+        kept = read_arrow(split)
+        return count_chunk(chunks[chunk], kept.filter(pc.equal(kept["chunk"], chunk)))
+
+    counts = map_units(spark, run, range(len(chunks)), WORD_COUNTS)
+    return counts.groupBy("word").agg(*(F.sum(name).alias(name) for name in COUNTS))
