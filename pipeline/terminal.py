@@ -1,0 +1,92 @@
+"""What a run prints: a line for each step, progress on the long ones, and tables."""
+
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from rich.console import Console
+from rich.table import Table
+
+LOG_SECONDS = 30  # between lines of progress, where the output is not a terminal
+
+
+def console() -> Console:
+    """Prints text as it is: brackets in a word or a path are not markup."""
+    return Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
+
+
+def say(text: str) -> None:
+    print(text, flush=True)
+
+
+def complain(text: str) -> None:
+    print(f"Error: {text}", file=sys.stderr, flush=True)
+
+
+def step_line(name: str, seconds: float, detail: str) -> None:
+    say(f"{name:<18}{seconds:6.1f} s  {detail}".rstrip())
+
+
+@contextmanager
+def progress(name: str, poll: Callable[[], tuple[int, int]]) -> Iterator[None]:
+    """Shows the parts done and the parts in all, as `poll` gives them, while the block runs."""
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
+
+    screen, ended, start = console(), threading.Event(), time.perf_counter()
+    columns = (f"{name:<17}", TimeElapsedColumn(), BarColumn(), MofNCompleteColumn())
+    bar = Progress(
+        *columns,
+        console=screen,
+        transient=True,
+        refresh_per_second=2,
+        redirect_stdout=False,
+        redirect_stderr=False,
+    )
+    task = bar.add_task(name, total=None)
+
+    def follow() -> None:
+        while not ended.wait(1 if screen.is_terminal else LOG_SECONDS):
+            done, total = poll()
+            bar.update(task, completed=done, total=total or None)
+            if not screen.is_terminal:
+                step_line(
+                    name, time.perf_counter() - start, f"... {done} of {total} parts" if total else "..."
+                )
+
+    threading.Thread(target=follow, daemon=True).start()
+    if screen.is_terminal:
+        bar.start()
+    try:
+        yield
+    finally:
+        ended.set()
+        if screen.is_terminal:
+            bar.stop()
+
+
+def print_table(rows: Sequence[Mapping[str, Any]]) -> None:
+    """Rows with the same keys. Numbers are set right, and no cell is ever cut to fit the terminal."""
+    if not rows:
+        return
+    table = Table(box=None, pad_edge=False)
+    for name in rows[0]:
+        text = any(isinstance(row[name], str) for row in rows)
+        table.add_column(name, justify="left" if text else "right", no_wrap=True)
+    for row in rows:
+        table.add_row(*map(cell, row.values()))
+    screen = console()
+    screen.width = 100_000
+    with screen.capture() as printed:
+        screen.print(table)
+    say("\n".join(line.rstrip() for line in printed.get().splitlines()))
+
+
+def cell(value: Any) -> str:
+    if value is None or value != value:
+        return "-"
+    if isinstance(value, float):
+        return f"{value:.3f}"
+    return f"{value:,}" if isinstance(value, int) and not isinstance(value, bool) else str(value)
