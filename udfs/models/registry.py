@@ -23,6 +23,10 @@ TYPES = {
     "beagle": "udfs.models.spaces.beagle:Beagle",
     "pretrained": "udfs.models.spaces.pretrained:Pretrained",
     "its": "udfs.models.its:Its",
+    "transformer": "udfs.models.encoders.transformer:Transformer",
+    "prototype": "udfs.models.rules.prototype:Prototype",
+    "multi-prototype": "udfs.models.rules.prototype:MultiPrototype",
+    "exemplar": "udfs.models.rules.exemplar:Exemplar",
     "ridge": "udfs.models.rules.ridge:Ridge",
 }
 

@@ -6,12 +6,29 @@ import numpy as np
 from pydantic import Field
 
 from conf.errors import UserError
+from conf.schema import Count
 from udfs.arrays import Ints
 from udfs.corpus.vocabulary import Vocabulary
+from udfs.models.readout import SpaceModel
+
+MAX_COMPILED = 4096  # dimensions; a kernel's code, and the time to compile it, grow with them
 
 Dimensions = Annotated[int, Field(ge=1, le=100_000)]
 Window = Annotated[int, Field(ge=1, le=1000)]
 Epochs = Annotated[int, Field(ge=1, le=10_000)]
+
+
+class FrequentWords(SpaceModel):
+    """A space of the words that the training text has `min_count` times or more."""
+
+    min_count: Count = 1
+
+    def ids(self, vocabulary: Vocabulary) -> Ints:
+        return frequent(vocabulary, self.min_count)
+
+    def check_size(self, vocabulary: Vocabulary) -> None:
+        super().check_size(vocabulary)
+        self.ids(vocabulary)
 
 
 def frequent(vocabulary: Vocabulary, min_count: int) -> Ints:

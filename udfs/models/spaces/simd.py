@@ -1,38 +1,36 @@
-"""Numba operations on whole rows of float32 matrices, with a running sum held in vector registers.
+"""Whole rows of float32 matrices as Numba values, which stay in vector registers and have + - * /.
 
 A row is a whole number of 16-float vectors. LLVM maps each to what the CPU has: one AVX-512 register,
-two of AVX2, four of NEON. Numba does not notice changes here: delete __pycache__ after making one.
+two of AVX2, four of NEON. Numba's cache does not notice a change to this file: delete __pycache__.
 """
 
+import operator
 from collections.abc import Callable
+from functools import reduce
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, register_model
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 from udfs.arrays import Floats
 
 LANES = 16
-_INT = ir.IntType(32)
-_VECTOR = ir.VectorType(ir.FloatType(), LANES)
-_FUSED = ("contract",)
+_INT, _FLOAT = ir.IntType(32), ir.FloatType()
+_VECTOR = ir.VectorType(_FLOAT, LANES)
 _operation: Callable[[Any], Any] = intrinsic(prefer_literal=True)
 
 
-def aligned_zeros(rows: int, columns: int) -> Floats:
-    """A matrix whose rows are padded to whole vectors, and start on 64-byte cache lines."""
-    width = -(-columns // LANES) * LANES
-    buffer = np.zeros(rows * width + LANES, np.float32)
-    start = -buffer.ctypes.data % 64 // 4
-    return buffer[start : start + rows * width].reshape(rows, width)
+def aligned_zeros(*shape: int) -> Floats:
+    """An array whose rows are padded to whole vectors, and start on 64-byte cache lines."""
+    shape = (*shape[:-1], -(-shape[-1] // LANES) * LANES)
+    buffer = np.zeros(np.prod(shape) + LANES, np.float32)
+    return buffer[-buffer.ctypes.data % 64 // 4 :][: np.prod(shape)].reshape(shape)
 
 
 class Row(types.Type):  # type: ignore[misc]
-    """The Numba type of a row that is a value, not a place in memory."""
-
     def __init__(self, width: int) -> None:
         self.width = width
         super().__init__(f"Row({width})")
@@ -46,82 +44,110 @@ class _RowModel(models.PrimitiveModel):  # type: ignore[misc]
 
 @_operation
 def zeros(_: Any, width: Any) -> Any:
-    """A row of zeros. `width` is a constant."""
+    """A row of zeros. Here and below, `width` is a constant: the length of the matrix's rows."""
     row = Row(width.literal_value)
     return row(width), lambda context, *_: context.get_value_type(row)(None)
 
 
 @_operation
-def plus(_: Any, row: Any, scale: Any, matrix: Any, i: Any) -> Any:
-    """row + scale * matrix[i]"""
+def load(_: Any, matrix: Any, i: Any, width: Any) -> Any:
+    """matrix[i]"""
 
     def generate(context: Any, builder: Any, _: Any, args: Any) -> Any:
-        total, factor = args[0], _broadcast(builder, args[1])
-        for k, place in enumerate(_places(context, builder, matrix, *args[2:], row.width)):
-            part = _multiply_add(
-                builder, factor, builder.load(place, align=4), builder.extract_value(total, k)
-            )
-            total = builder.insert_value(total, part, k)
-        return total
+        places = _places(context, builder, matrix, args, width.literal_value)
+        return cgutils.pack_array(builder, [builder.load(place, align=4) for place in places])
 
-    return row(row, types.float32, matrix, types.intp), generate
+    return Row(width.literal_value)(matrix, types.intp, width), generate
 
 
 @_operation
-def add_to(_: Any, matrix: Any, i: Any, scale: Any, row: Any) -> Any:
-    """matrix[i] += scale * row"""
+def store(_: Any, matrix: Any, i: Any, row: Any) -> Any:
+    """matrix[i] = row"""
 
     def generate(context: Any, builder: Any, _: Any, args: Any) -> None:
-        factor = _broadcast(builder, args[2])
-        for k, place in enumerate(_places(context, builder, matrix, *args[:2], row.width)):
-            part = _multiply_add(
-                builder, factor, builder.extract_value(args[3], k), builder.load(place, align=4)
-            )
-            builder.store(part, place, align=4)
+        for k, place in enumerate(_places(context, builder, matrix, args, row.width)):
+            builder.store(builder.extract_value(args[2], k), place, align=4)
 
-    return types.void(matrix, types.intp, types.float32, row), generate
-
-
-@_operation
-def dot(_: Any, row: Any, matrix: Any, i: Any) -> Any:
-    """row · matrix[i]"""
-
-    def generate(context: Any, builder: Any, _: Any, args: Any) -> Any:
-        sums = [_VECTOR(None)] * 2  # two chains, so that one need not wait for the other
-        for k, place in enumerate(_places(context, builder, matrix, *args[1:], row.width)):
-            part = builder.extract_value(args[0], k)
-            sums[k % 2] = _multiply_add(builder, part, builder.load(place, align=4), sums[k % 2])
-        kind = ir.FunctionType(ir.FloatType(), [ir.FloatType(), _VECTOR])
-        reduce = cgutils.get_or_insert_function(builder.module, kind, f"llvm.vector.reduce.fadd.v{LANES}f32")
-        return builder.call(reduce, [ir.FloatType()(-0.0), builder.fadd(*sums)], fastmath=("reassoc",))
-
-    return types.float32(row, matrix, types.intp), generate
+    return types.void(matrix, types.intp, row), generate
 
 
 @_operation
 def prefetch(_: Any, matrix: Any, i: Any, width: Any) -> Any:
-    """Asks the CPU to bring matrix[i] into its cache. `width` is a constant."""
+    """Asks the CPU to bring matrix[i] into its cache."""
 
     def generate(context: Any, builder: Any, _: Any, args: Any) -> None:
-        kind = ir.FunctionType(ir.VoidType(), [_VECTOR.as_pointer(), _INT, _INT, _INT])
-        fetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        for place in _places(context, builder, matrix, *args[:2], width.literal_value):
-            builder.call(fetch, [place, _INT(0), _INT(3), _INT(1)])  # to read; keep it close; data
+        for place in _places(context, builder, matrix, args, width.literal_value):
+            _call(
+                builder, "prefetch.p0", ir.VoidType(), [place, _INT(0), _INT(3), _INT(1)]
+            )  # read, near, data
 
     return types.void(matrix, types.intp, width), generate
 
 
-def _places(context: Any, builder: Any, kind: Any, matrix: Any, i: Any, width: int) -> list[Any]:
-    """Pointers to the vectors of matrix[i]."""
-    vectors = builder.bitcast(context.make_array(kind)(context, builder, matrix).data, _VECTOR.as_pointer())
+@_operation
+def total(_: Any, row: Any) -> Any:
+    """row.sum()"""
+
+    def generate(_: Any, builder: Any, __: Any, args: Any) -> Any:
+        vectors = cgutils.unpack_tuple(builder, args[0])
+        vector = reduce(lambda a, b: builder.fadd(a, b, flags=("contract",)), vectors)
+        return _call(builder, f"vector.reduce.fadd.v{LANES}f32", _FLOAT, [_FLOAT(-0.0), vector], "reassoc")
+
+    return types.float32(row), generate
+
+
+@_operation
+def root(_: Any, row: Any) -> Any:
+    """np.sqrt(row)"""
+
+    def generate(_: Any, builder: Any, __: Any, args: Any) -> Any:
+        vectors = cgutils.unpack_tuple(builder, args[0])
+        return cgutils.pack_array(
+            builder, [_call(builder, f"sqrt.v{LANES}f32", _VECTOR, [v]) for v in vectors]
+        )
+
+    return row(row), generate
+
+
+def _define(symbol: Any, instruction: str) -> None:
+    """Gives Numba `row symbol row` and `float32 symbol row`."""
+
+    def result(left: Any, right: Any) -> Any:
+        return right if isinstance(right, Row) and left in (right, types.float32) else None
+
+    def generate(_: Any, builder: Any, signature: Any, args: Any) -> Any:
+        rights = cgutils.unpack_tuple(builder, args[1])
+        if isinstance(signature.args[0], Row):
+            lefts = cgutils.unpack_tuple(builder, args[0])
+        else:
+            first = builder.insert_element(_VECTOR(None), args[0], _INT(0))
+            lefts = [builder.shuffle_vector(first, first, ir.VectorType(_INT, LANES)(None))] * len(rights)
+        apply = getattr(builder, instruction)
+        vectors = [apply(a, b, flags=("contract",)) for a, b in zip(lefts, rights, strict=True)]
+        return cgutils.pack_array(builder, vectors)
+
+    type_callable(symbol)(lambda _: result)
+    for left in (Row, types.float32):
+        lower_builtin(symbol, left, Row)(generate)
+
+
+_define(operator.add, "fadd")
+_define(operator.iadd, "fadd")
+_define(operator.sub, "fsub")
+_define(operator.mul, "fmul")
+_define(operator.truediv, "fdiv")
+
+
+def _places(context: Any, builder: Any, kind: Any, args: Any, width: int) -> list[Any]:
+    """Pointers to the vectors of matrix[i], which are the first two of `args`."""
+    matrix, i = context.make_array(kind)(context, builder, args[0]), args[1]
+    vectors = builder.bitcast(matrix.data, _VECTOR.as_pointer())
     first = builder.gep(vectors, [builder.mul(i, i.type(width // LANES))])
     return [builder.gep(first, [_INT(k)]) for k in range(width // LANES)]
 
 
-def _broadcast(builder: Any, number: Any) -> Any:
-    vector = builder.insert_element(_VECTOR(None), number, _INT(0))
-    return builder.shuffle_vector(vector, vector, ir.VectorType(_INT, LANES)(None))
-
-
-def _multiply_add(builder: Any, a: Any, b: Any, c: Any) -> Any:
-    return builder.fadd(builder.fmul(a, b, flags=_FUSED), c, flags=_FUSED)
+def _call(builder: Any, name: str, result: Any, args: list[Any], *flags: str) -> Any:
+    kind = ir.FunctionType(result, [arg.type for arg in args])
+    return builder.call(
+        cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}"), args, fastmath=flags
+    )

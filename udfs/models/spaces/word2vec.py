@@ -7,27 +7,24 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from conf.schema import Count
 from udfs.corpus.vocabulary import Vocabulary
 from udfs.models.base import Training
 from udfs.models.readout import WholeSpace
 from udfs.models.space import Space
-from udfs.models.spaces.rows import Dimensions, Epochs, Window, frequent
+from udfs.models.spaces.rows import MAX_COMPILED, Dimensions, Epochs, FrequentWords, Window
 
 MAX_SENTENCE = 10_000  # gensim silently ignores the rest of a longer one
-MAX_COMPILED = 4096  # dimensions; the kernel's code, and the time to compile it, grow with them
 
 
-class NegativeSampling(WholeSpace):
+class NegativeSampling(FrequentWords, WholeSpace):
     """Maximises log σ(h·T[w]) + Σ log σ(-h·T[n]) for each word w, its context h and noise words n."""
 
-    libraries = ("gensim",)
+    libraries: ClassVar[tuple[str, ...]] = ("gensim",)
     artificial: ClassVar[dict[str, Any]] = {"sample": 0.0, "epochs": 5}
 
     dimensions: Dimensions = 200
     window: Window = 5
     epochs: Epochs | None = None
-    min_count: Count = 1
     sample: Annotated[float, Field(ge=0, lt=1)] = 1e-3
     negative: Annotated[int, Field(ge=1, le=100)] = 5
     ns_exponent: Annotated[float, Field(ge=-1, le=1)] = 0.75
@@ -39,10 +36,6 @@ class NegativeSampling(WholeSpace):
         if self.min_alpha > self.alpha:
             raise ValueError("`min_alpha` must not exceed `alpha`")
         return self
-
-    def check_size(self, vocabulary: Vocabulary) -> None:
-        super().check_size(vocabulary)
-        frequent(vocabulary, self.min_count)
 
     def passes(self, vocabulary: Vocabulary) -> int:
         """`epochs` or, if that is not set, enough to read 15 million tokens, between 5 and 50."""
@@ -61,7 +54,7 @@ class NegativeSampling(WholeSpace):
             **self.model_dump(include=shared),
             **options,
         )
-        ids = frequent(vocabulary, self.min_count).tolist()
+        ids = self.ids(vocabulary).tolist()
         model.build_vocab_from_freq({words[i]: int(vocabulary.counts[i]) for i in ids})
         sentences, epochs = _Sentences(training, words), self.passes(vocabulary)
         _, read = model.train(sentences, total_words=sentences.tokens, epochs=epochs)
@@ -93,7 +86,7 @@ class Word2Vec(NegativeSampling):
 
         from udfs.models.spaces.word2vec_kernel import train
 
-        ids = frequent(vocabulary, self.min_count)
+        ids = self.ids(vocabulary)
         return Space(vocabulary.spell(ids), *train(self, training, ids))
 
 

@@ -12,7 +12,7 @@ from udfs.arrays import Floats, Ints
 from udfs.models.base import Training
 from udfs.models.spaces.compiling import Kernel, compiled
 from udfs.models.spaces.rows import rows_of
-from udfs.models.spaces.simd import add_to, aligned_zeros, dot, plus, prefetch, zeros
+from udfs.models.spaces.simd import aligned_zeros, load, prefetch, store, total, zeros
 
 if TYPE_CHECKING:
     from udfs.models.spaces.word2vec import Word2Vec
@@ -53,12 +53,12 @@ def kernel(width: int) -> Kernel:
                     hidden, share = zeros(width), np.float32(1) / np.float32(count)
                     for j in range(low, low + size):
                         if j != i:
-                            hidden = plus(hidden, share, contexts, words[np.uintp(j)])
+                            hidden += share * load(contexts, words[np.uintp(j)], width)
                     if cursor + 3 * negative > len(noise):
                         cursor = 0
                     for k in range(1 + negative):
                         rows[k] = noise[np.uintp(cursor + k - 1)] if k else words[i]
-                        product = dot(hidden, targets, rows[k])
+                        product = total(hidden * load(targets, rows[k], width))
                         errors[k] = 0
                         if abs(product) < MAX_DOT and (k == 0 or rows[k] != rows[0]):
                             guess = SIGMOID[np.uintp((product + np.float32(MAX_DOT)) * np.float32(STEPS))]
@@ -67,12 +67,13 @@ def kernel(width: int) -> Kernel:
                     change = zeros(width)
                     for k in range(1 + negative):
                         prefetch(targets, noise[np.uintp(cursor + negative + k - 1)], width)
-                        row, error = rows[k], errors[k]
-                        change = plus(change, error, targets, row)
-                        add_to(targets, row, error, hidden)
+                        target = load(targets, rows[k], width)
+                        change += errors[k] * target
+                        store(targets, rows[k], target + errors[k] * hidden)
                     for j in range(low, low + size):
                         if j != i:
-                            add_to(contexts, words[np.uintp(j)], 1, change)
+                            row = words[np.uintp(j)]
+                            store(contexts, row, load(contexts, row, width) + change)
 
     return update
 

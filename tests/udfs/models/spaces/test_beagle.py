@@ -1,0 +1,64 @@
+import numpy as np
+import pytest
+
+from benchmarks.literal_beagle import literal_beagle
+from conf.errors import UserError
+from udfs.models.spaces.beagle import PLACEHOLDER, Beagle
+
+STOP = {"w0", "w2"}
+
+
+@pytest.fixture
+def sentences(random_texts):
+    return [text.split() for text in [*random_texts(37, 25, 16), "w0 w5 w2", "w7 w7", "alone"]]
+
+
+def texts_of(sentences):
+    return [". ".join(map(" ".join, sentences[i : i + 3])) for i in range(0, len(sentences), 3)]
+
+
+def literal(model, sentences, words, ngram):
+    environment = dict(zip(words, model.environment(words).astype(float), strict=True))
+    placeholder = model.environment([PLACEHOLDER])[0].astype(float)
+    memory = literal_beagle(sentences, environment, placeholder, model.permutations(), STOP, ngram)
+    return np.array([memory[word] for word in words])
+
+
+@pytest.mark.parametrize(("dimensions", "ngram"), [(1024, 7), (128, 7), (64, 2), (32, 4), (8, 3)])
+def test_memory_equals_the_literal_definition(train, sentences, dimensions, ngram):
+    model = Beagle(dimensions=dimensions, ngram=ngram)
+    space = train(model, texts_of(sentences), blocks=2, stop_words=STOP)
+    np.testing.assert_allclose(space.contexts, literal(model, sentences, space.words, ngram), atol=1e-4)
+
+
+def test_context_alone_equals_the_literal_definition(train, sentences):
+    model = Beagle(dimensions=50, order="none")
+    space = train(model, texts_of(sentences), blocks=3, stop_words=STOP)
+    np.testing.assert_allclose(space.contexts, literal(model, sentences, space.words, 1), atol=1e-4)
+
+
+def test_order_by_permutation_permutes_a_neighbour_once_for_each_step(train, sentences):
+    model = Beagle(dimensions=50, order="permutation", permutation_window=3)
+    space = train(model, texts_of(sentences), stop_words=STOP)
+    step = np.eye(50)[model.permutations()[0]]
+    expected = literal(model, sentences, space.words, 1)
+    for sentence in (sentence for sentence in sentences if len(sentence) > 1):
+        vectors = model.environment(sentence)
+        for i, word in enumerate(sentence):
+            near = [j for j in range(len(sentence)) if 0 < abs(j - i) <= 3]
+            order = sum(np.linalg.matrix_power(step, j - i) @ vectors[j] for j in near)
+            expected[space.index[word]] += order / np.linalg.norm(order)
+    np.testing.assert_allclose(space.contexts, expected, atol=1e-4)
+
+
+def test_an_environment_vector_depends_on_the_seed_and_the_word_alone():
+    first, second = Beagle().environment(["bank", "river"])
+    np.testing.assert_array_equal(Beagle().environment(["money", "x", "bank"])[2], first)
+    assert abs(first @ second) < 0.15
+    assert abs(first @ Beagle(seed=2).environment(["bank"])[0]) < 0.15
+    assert first @ first == pytest.approx(1, abs=0.15)
+
+
+def test_convolution_asks_for_a_power_of_two():
+    with pytest.raises(UserError, match="power of two"):
+        Beagle.parse({"dimensions": 1000}, "models.beagle")

@@ -1,0 +1,62 @@
+"""Count vectors: co-occurrences, raw or as PPMI, sparse or reduced by SVD (Levy, Goldberg & Dagan 2015)."""
+
+from typing import Annotated, Any, Literal, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+from scipy import sparse
+
+from udfs.arrays import Sparse
+from udfs.models.base import Training
+from udfs.models.space import Space
+from udfs.models.spaces.cooccurrences import CountingSpace
+from udfs.models.spaces.svd import truncated_svd
+
+
+class CountVectors(CountingSpace):
+    """With M ≈ U Σ Vᵀ, T = U Σ^power and C = V Σ^power. Unreduced, a word's one vector is its row of M."""
+
+    citations = ("levy2014", "levy2015")
+
+    dimensions: Annotated[int, Field(ge=0, le=100_000)] = 300  # 0: sparse
+    association: Literal["ppmi", "raw"] = "ppmi"
+    smoothing: Annotated[float, Field(gt=0, le=1)] = 0.75
+    shift: Annotated[float, Field(ge=1, le=1000)] = 1.0
+    power: Annotated[float, Field(ge=0, le=1)] = 0.5
+
+    @model_validator(mode="before")
+    @classmethod
+    def _sparse_is_unmerged(cls, table: dict[str, Any]) -> dict[str, Any]:
+        return {"merged": table.get("dimensions") != 0} | table
+
+    @model_validator(mode="after")
+    def _can_rotate(self) -> Self:
+        if self.merged and not self.dimensions:
+            raise ValueError("a sparse space (`dimensions = 0`) cannot be rotated, so `merged` must be false")
+        return self
+
+    def fit(self, training: Training) -> Space:
+        matrix, words = (
+            training.inputs["counts"],
+            training.vocabulary.spell(self.counted(training.vocabulary)),
+        )
+        if self.association == "ppmi":
+            matrix = ppmi(matrix, self.smoothing, self.shift)
+        if not self.dimensions:
+            return Space(words, matrix)
+        targets, contexts = truncated_svd(matrix, self.dimensions, self.power, training.seed)
+        return Space(words, contexts, targets)
+
+
+def ppmi(counts: Sparse, smoothing: float, shift: float) -> Sparse:
+    """max(0, ln(P(c | w) / P(c)) - ln shift), with P(c) in proportion to (c's count)^smoothing."""
+    smoothed = counts.sum(axis=0, dtype=np.float64) ** smoothing
+    by_column = (shift * smoothed / smoothed.sum()).astype(np.float32)
+    by_row = counts.sum(axis=1, dtype=np.float64).astype(np.float32)
+    ratios = np.repeat(by_row, np.diff(counts.indptr))
+    ratios *= by_column[counts.indices]
+    np.divide(counts.data, ratios, out=ratios)
+    np.log(np.maximum(ratios, 1, out=ratios), out=ratios)
+    matrix = sparse.csr_array((ratios, counts.indices.copy(), counts.indptr.copy()), shape=counts.shape)
+    matrix.eliminate_zeros()
+    return matrix

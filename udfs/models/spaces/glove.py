@@ -1,0 +1,34 @@
+"""GloVe (Pennington, Socher & Manning 2014), with both matrices."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from udfs.models.base import Training
+from udfs.models.space import Space
+from udfs.models.spaces.cooccurrences import CountingSpace
+from udfs.models.spaces.rows import MAX_COMPILED, Epochs
+
+
+class Glove(CountingSpace):
+    """Minimises Σ f(X) (T[w]·C[c] + b[w] + b'[c] - ln X)², with f(X) = min(1, X / x_max)^exponent.
+
+    The biases take up the two words' frequencies and leave their association to T·C. They are dropped,
+    so that the read-out does not favour the commoner meaning through them.
+    """
+
+    libraries = ("numba",)
+    citations = ("pennington2014",)
+    matrices = 4
+
+    dimensions: Annotated[int, Field(ge=1, le=MAX_COMPILED)] = 200
+    epochs: Epochs = 25
+    x_max: Annotated[float, Field(gt=0, le=1e9)] = 100.0
+    exponent: Annotated[float, Field(ge=0, le=1)] = 0.75
+    alpha: Annotated[float, Field(gt=0, le=1)] = 0.05
+
+    def fit(self, training: Training) -> Space:
+        from udfs.models.spaces.glove_kernel import train
+
+        targets, contexts = train(self, training.inputs["counts"], training.seed)
+        return Space(training.vocabulary.spell(self.counted(training.vocabulary)), contexts, targets)
