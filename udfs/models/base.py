@@ -150,11 +150,15 @@ class Model(Section):
         """What it sees of an item, in a few words."""
         return "not stated"
 
+    def encoder_context(self, window: int | None = None) -> str:
+        """What it sees of an item as an encoder, in a few words."""
+        return self.context()
+
     def disambiguator(self, artefacts: Artefacts) -> Disambiguator:
         raise UserError(f"{type(self).__name__} is only an encoder. Make it the `encoder` of a rule.")
 
     def as_encoder(self, artefacts: Artefacts, window: int | None = None) -> Encoder:
-        """An encoder that sees `window` words on each side at most or, with none, the whole document."""
+        """An encoder that sees `window` words on each side at most or, with none, as many as it likes."""
         raise UserError(f"{type(self).__name__} cannot be an encoder.")
 
     def can(self, role: str) -> bool:

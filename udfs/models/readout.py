@@ -15,7 +15,7 @@ from udfs.arrays import Floats, Matrix, cosines, offsets_of
 from udfs.corpus.documents import Occurrences
 from udfs.corpus.vocabulary import Vocabulary
 from udfs.models.base import Artefacts, Model, Need, Problem, Recipe, Training, WholeRecipe
-from udfs.models.encoders.context import ContextEncoder
+from udfs.models.encoders.context import DEFAULT_WINDOW, ContextEncoder
 from udfs.models.space import Space, procrustes
 
 MAX_MATRIX_BYTES = 16 * 2**30
@@ -42,10 +42,13 @@ class SpaceModel(Model, Recipe):
         return {"original": Need(self), "rewritten": Need(self, rewritten=self.merged)}
 
     def encoder_needs(self) -> dict[str, Need]:
-        return {"space": Need(self, rewritten=self.merged)}
+        return {"space": Need(self)}
 
     def context(self) -> str:
         return f"{self.reach} words each side"
+
+    def encoder_context(self, window: int | None = None) -> str:
+        return f"{window or self.context_window or DEFAULT_WINDOW} words each side"
 
     def check_size(self, vocabulary: Vocabulary) -> None:
         words, dimensions = len(vocabulary.trained), getattr(self, "dimensions", None) or 0
@@ -62,7 +65,7 @@ class SpaceModel(Model, Recipe):
         return Readout.of(self, artefacts["original"], artefacts["rewritten"])
 
     def as_encoder(self, artefacts: Artefacts, window: int | None = None) -> ContextEncoder:
-        return ContextEncoder(artefacts["space"], window)
+        return ContextEncoder(artefacts["space"], window or self.context_window or DEFAULT_WINDOW)
 
 
 class WholeSpace(SpaceModel, WholeRecipe):

@@ -1,46 +1,59 @@
 """An encoder's parts, joined into rows of length 1."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 from scipy import sparse
 
-from udfs.arrays import Bools, Floats, Ints, Matrix, Sparse, row_norms
+from udfs.arrays import Floats, Ints, Matrix, Sparse, row_norms
+
+COSINES_AT_ONCE = 2**22
 
 
 @dataclass(frozen=True, eq=False)
 class Features:
-    """A row for each occurrence. The dense and the sparse columns are kept apart, for speed."""
+    """A row for each occurrence, of length 1 or 0. Dense and sparse columns are kept apart, for speed."""
 
     dense: Floats
     sparse: Sparse
-    usable: Bools  # false for a row of zeros
 
     @classmethod
     def of(cls, parts: Sequence[Matrix]) -> Self:
-        rows = parts[0].shape[0]
-        dense = np.hstack(
-            [np.empty((rows, 0)), *(p for p in parts if not sparse.issparse(p))], dtype=np.float32
-        )
-        thin = sparse.hstack(
-            [sparse.csr_array((rows, 0)), *filter(sparse.issparse, parts)], "csr", np.float32
-        )
-        norms = np.hypot(row_norms(dense), row_norms(thin))
+        none = np.empty((parts[0].shape[0], 0))
+        full = np.hstack([none, *(part for part in parts if not sparse.issparse(part))], dtype=np.float32)
+        thin = sparse.hstack([sparse.csr_array(none), *filter(sparse.issparse, parts)], "csr", np.float32)
+        norms = np.hypot(row_norms(full), row_norms(thin))
         scale = 1 / np.where(norms > 0, norms, 1)
-        dense *= scale[:, None]
+        full *= scale[:, None]
         thin.data *= np.repeat(scale, np.diff(thin.indptr))
-        return cls(dense, thin, norms > 0)
+        return cls(full, thin)
 
     def __len__(self) -> int:
         return len(self.dense)
 
-    def take(self, rows: Ints) -> "Features":
-        return Features(self.dense[rows], self.sparse[rows], self.usable[rows])
+    @cached_property
+    def lengths(self) -> Floats:
+        return np.hypot(row_norms(self.dense), row_norms(self.sparse))
 
-    def cosines(self, other: "Features") -> Floats:
-        """These rows x the other's."""
-        cosines = self.dense @ other.dense.T
-        cosines += (self.sparse @ other.sparse.T).toarray()
-        return cosines
+    @cached_property
+    def _by_column(self) -> Sparse:
+        return self.sparse.T.tocsr()
+
+    def take(self, rows: Ints) -> "Features":
+        return Features(self.dense[rows], self.sparse[rows])
+
+    def cosines(self, other: "Features") -> Iterator[tuple[slice, Floats]]:
+        """These rows x the other's, a block of these rows at a time."""
+        step = max(COSINES_AT_ONCE // len(other), 1)
+        for rows in (slice(start, start + step) for start in range(0, len(self), step)):
+            yield rows, self.dense[rows] @ other.dense.T + (self.sparse[rows] @ other._by_column).toarray()
+
+    def gram(self) -> Floats:
+        """The cosines among these rows."""
+        gram = np.empty((len(self), len(self)))
+        for rows, cosines in self.cosines(self):
+            gram[rows] = cosines
+        return gram

@@ -1,18 +1,43 @@
 """Kernel ridge regression on the examples."""
 
+from typing import Annotated
+
 import numpy as np
+from pydantic import Field
 
 from udfs.arrays import Ints
 from udfs.models.rules.features import Features
 from udfs.models.rules.rule import Rule, Scorer
 
+# With `prior` unset, it is PRIOR_SLOPE * (the leave-one-out error - NEUTRAL_ERROR).
+PRIOR_SLOPE, NEUTRAL_ERROR = 0.35, 0.2
+
 
 class Ridge(Rule):
-    """Minimises sum_i w_i |y_i - f(x_i)|^2 + penalty |f|^2, where y_i is 1 for the example's meaning."""
+    """score = f(item) + 1 / meanings + prior * ln(the meaning's examples / their mean number).
+
+    f minimises sum_i w_i |y_i - f(x_i)|^2 + penalty |f|^2, with the cosine as its kernel. y_i is one-hot for
+    the meaning of example i, less 1 / meanings, and the weights w give each meaning the same total.
+    """
+
+    penalty: Annotated[float, Field(ge=1e-3)] = 0.25
+    prior: float | None = None
 
     def fit(self, examples: Features, labels: Ints) -> Scorer:
+        from scipy.linalg import cholesky, lapack
+
         counts = np.bincount(labels)
-        weights = (counts.mean() / counts)[labels]
+        shares = counts / counts.mean()  # 1 / w
         targets = np.eye(len(counts))[labels] - 1 / len(counts)
-        duals = np.linalg.solve(examples.cosines(examples) + np.diag(0.3 / weights), targets)
-        return lambda cosines: cosines @ duals + 1 / len(counts)
+        gram = examples.gram()
+        gram[np.diag_indices_from(gram)] += self.penalty * shares[labels]
+        # The inverse of `gram` is root @ root.T. Both steps work in place.
+        root, _ = lapack.dtrtri(cholesky(gram.T, overwrite_a=True, check_finite=False), overwrite_c=True)
+        duals = root @ (root.T @ targets)
+        left_out = (
+            duals / np.einsum("ij,ij->i", root, root)[:, None]
+        )  # y_i - f(x_i), fitted without example i
+        error = np.square(left_out).sum(axis=1).mean()
+        prior = PRIOR_SLOPE * (error - NEUTRAL_ERROR) if self.prior is None else self.prior
+        bias = 1 / len(counts) + prior * np.log(shares)
+        return lambda cosines: cosines @ duals + bias

@@ -1,32 +1,38 @@
-"""What the rules share: an encoder, and the steps from problems to examples, items and scores."""
+"""What the rules share: an encoder, and the steps from a problem's examples to its items' scores."""
 
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Annotated
 
 import numpy as np
+from pydantic import Field, field_validator
 
-from conf.errors import UserError
-from conf.schema import Count
 from udfs.arrays import Floats, Ints
 from udfs.corpus.documents import Occurrences
-from udfs.models.base import Artefacts, Encoder, Model, Need, Problem
+from udfs.models.base import Artefacts, Encoder, Meaning, Model, Need, Problem
 from udfs.models.rules.features import Features
-
-ITEMS_AT_ONCE = 2000
 
 Scorer = Callable[[Floats], Floats]  # from cosines, items x examples, to scores, items x meanings
 
 
 class Rule(Model):
-    """A rule sees only cosines: among the examples when it is fitted, and then between items and examples."""
+    """Decides from the cosines of an item with the examples."""
 
     supervised = True
     default_encoder = "cbow"
 
     encoder: Model
-    context_window: Count | None = None
+    context_window: Annotated[int, Field(ge=1, le=1000)] | None = None
+    examples_per_word: Annotated[int, Field(ge=1, le=20_000)] = 8000
+
+    @field_validator("encoder")
+    @classmethod
+    def _encodes(cls, encoder: Model) -> Model:
+        if not encoder.can("as_encoder"):
+            raise ValueError("it should be a space or a transformer")
+        return encoder
 
     def needs(self) -> dict[str, Need]:
         return self.encoder.encoder_needs()
@@ -35,14 +41,10 @@ class Rule(Model):
         return self.encoder.files()
 
     def check(self) -> None:
-        if not self.encoder.can("as_encoder"):
-            raise UserError(
-                f"{type(self.encoder).__name__} cannot be an encoder. Name a space or a transformer."
-            )
         self.encoder.check()
 
     def context(self) -> str:
-        return f"{self.context_window} words each side" if self.context_window else "the whole document"
+        return self.encoder.encoder_context(self.context_window)
 
     def disambiguator(self, artefacts: Artefacts) -> "Classifier":
         return Classifier(self, self.encoder.as_encoder(artefacts, self.context_window))
@@ -60,21 +62,36 @@ class Classifier:
     encoder: Encoder
 
     def score(self, occurrences: Occurrences, problems: Sequence[Problem]) -> list[Floats]:
-        key = f"features of {self.rule.encoder!r} within {self.rule.context_window}"
-        features = occurrences.remember(key, lambda: Features.of(self.encoder.encode(occurrences)))
-        return [self._score(features, problem) for problem in problems]
+        features = self.features(occurrences)
+        return [self.fit(features, problem.meanings)(features.take(problem.items)) for problem in problems]
 
-    def _score(self, features: Features, problem: Problem) -> Floats:
-        scores = np.full((len(problem.items), len(problem.meanings)), np.nan)
-        groups = [meaning.examples[features.usable[meaning.examples]] for meaning in problem.meanings]
-        known = np.flatnonzero([len(group) for group in groups])
-        usable = np.flatnonzero(features.usable[problem.items])
-        if len(known) and len(usable):
-            examples = features.take(np.concatenate(groups))
-            scorer = self.rule.fit(
-                examples, np.repeat(np.arange(len(known)), [len(groups[m]) for m in known])
-            )
-            for start in range(0, len(usable), ITEMS_AT_ONCE):
-                rows = usable[start : start + ITEMS_AT_ONCE]
-                scores[np.ix_(rows, known)] = scorer(features.take(problem.items[rows]).cosines(examples))
-        return scores
+    def features(self, occurrences: Occurrences) -> Features:
+        key = f"{type(self.rule.encoder)} {self.rule.encoder!r} within {self.rule.context_window}"
+        features: Features = occurrences.remember(key, lambda: Features.of(self.encoder.encode(occurrences)))
+        return features
+
+    def fit(self, features: Features, meanings: Sequence[Meaning]) -> Callable[[Features], Floats]:
+        """Learns from the meanings' examples. The result scores items encoded with the same vocabulary."""
+        usable = [meaning.examples[features.lengths[meaning.examples] > 0] for meaning in meanings]
+        known = np.flatnonzero([len(group) for group in usable])
+        if not len(known):
+            return lambda items: np.full((len(items), len(meanings)), np.nan)
+        groups = _thinned([usable[meaning] for meaning in known], self.rule.examples_per_word)
+        examples = features.take(np.concatenate(groups))
+        scorer = self.rule.fit(examples, np.repeat(np.arange(len(groups)), [len(group) for group in groups]))
+
+        def score(items: Features) -> Floats:
+            scores = np.full((len(items), len(meanings)), np.nan)
+            for rows, cosines in items.cosines(examples):
+                scores[rows, known] = np.where(cosines.any(axis=1, keepdims=True), scorer(cosines), np.nan)
+            return scores
+
+        return score
+
+
+def _thinned(groups: list[Ints], total: int) -> list[Ints]:
+    """The largest groups cut, evenly along their length, to the one size that keeps all within `total`."""
+    sizes = np.sort([len(group) for group in groups])
+    shares = (total - (np.cumsum(sizes) - sizes)) // np.arange(len(sizes), 0, -1)
+    cap = max(shares.max(), 1)
+    return [group[np.arange(cap) * len(group) // cap] if len(group) > cap else group for group in groups]

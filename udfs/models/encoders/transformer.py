@@ -1,0 +1,70 @@
+"""A pretrained Hugging Face transformer as an encoder: its settings, and where its files are."""
+
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, Field, ValidationInfo
+
+from conf.errors import UserError
+from conf.schema import Count
+from udfs.models.base import Artefacts, Encoder, Model
+
+
+def _folder_or_name(name: str, info: ValidationInfo) -> str:
+    folder = Path((info.context or {}).get("folder", "."), Path(name).expanduser())
+    return str(folder.absolute()) if folder.is_dir() else name
+
+
+class Transformer(Model):
+    """An occurrence is the mean over its word pieces of the sum of the last `layers` hidden states."""
+
+    libraries = ("torch", "transformers")
+    citations = ("wolf2020",)
+
+    name: Annotated[str, Field(min_length=1), AfterValidator(_folder_or_name)] = (
+        "google-bert/bert-base-uncased"
+    )
+    layers: Count = 4
+    max_pieces: Annotated[int, Field(ge=8)] = 128
+    precision: Literal["auto", "float32", "bfloat16"] = "auto"
+
+    def check(self) -> None:
+        if not all(map(find_spec, self.libraries)):
+            raise UserError("A transformer needs an optional extra: pip install 'homonymlab[transformer]'.")
+        self.config_file()
+
+    def config_file(self) -> Path:
+        """The model's config.json. A hub model's lies in the cache, in a folder named for its revision."""
+        if Path(self.name).is_absolute():
+            if not Path(self.name, "config.json").is_file():
+                raise UserError(
+                    f"{self.name} has no config.json. Name a folder that `save_pretrained` wrote."
+                )
+            return Path(self.name, "config.json")
+        from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+        try:
+            cached = try_to_load_from_cache(self.name, "config.json")
+            return Path(cached if isinstance(cached, str) else hf_hub_download(self.name, "config.json"))
+        except (OSError, ValueError) as error:
+            raise UserError(
+                f"The transformer '{self.name}' is no folder, and the Hugging Face hub did not supply it "
+                f"({type(error).__name__}). Check its `name` and the connection."
+            ) from error
+
+    def files(self) -> list[Path]:
+        """A folder's files or, for a hub model, the file in which the cache notes its revision."""
+        folder = self.config_file().parent
+        if Path(self.name).is_absolute():
+            return sorted(path for path in folder.iterdir() if path.is_file())
+        return [folder.parents[1] / "refs" / "main"]
+
+    def encoder_context(self, window: int | None) -> str:
+        pieces = f"up to {self.max_pieces} word pieces"
+        return f"{window} words each side, {pieces}" if window else pieces
+
+    def as_encoder(self, artefacts: Artefacts, window: int | None = None) -> Encoder:
+        from udfs.models.encoders.hidden_states import HiddenStates
+
+        return HiddenStates(self, window)

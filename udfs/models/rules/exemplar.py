@@ -1,0 +1,22 @@
+"""Deciding by similarity to each stored example."""
+
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field
+
+from udfs.arrays import Ints
+from udfs.models.rules.features import Features
+from udfs.models.rules.rule import Rule, Scorer
+
+
+class Exemplar(Rule):
+    """score = the sum over a meaning's n examples of max(cosine, 0)^power, over n^correction."""
+
+    power: Annotated[float, Field(gt=0, le=50)] = 3.0
+    correction: Annotated[float, Field(ge=0, le=1)] = 1.0
+
+    def fit(self, examples: Features, labels: Ints) -> Scorer:
+        counts = np.bincount(labels)
+        weights = np.eye(len(counts))[labels] / counts**self.correction
+        return lambda cosines: np.maximum(cosines, 0, dtype=np.float64) ** self.power @ weights

@@ -1,0 +1,55 @@
+"""Deciding by similarity to the mean of a meaning's examples, or to the means of clusters of them."""
+
+from itertools import pairwise
+
+import numpy as np
+
+from conf.schema import Count, Seed
+from udfs.arrays import Floats, Ints, offsets_of
+from udfs.models.rules.features import Features
+from udfs.models.rules.rule import Rule, Scorer
+
+MAX_ROUNDS = 50
+
+
+class Prototype(Rule):
+    """score = the cosine with the mean of a meaning's examples."""
+
+    def fit(self, examples: Features, labels: Ints) -> Scorer:
+        bounds = offsets_of(np.bincount(labels))
+        groups = [np.arange(start, end) for start, end in pairwise(bounds)]
+        centres = [self.centres(examples.take(group).gram()) for group in groups]
+        return lambda cosines: np.column_stack(
+            [(cosines[:, group] @ mix).max(axis=1) for group, mix in zip(groups, centres, strict=True)]
+        )
+
+    def centres(self, gram: Floats) -> Floats:
+        """Examples x centres: each centre, of length 1, as a weighted sum of one meaning's examples."""
+        return _means(gram, np.zeros(len(gram), int))
+
+
+class MultiPrototype(Prototype):
+    """score = the best cosine with the centres of clusters of its examples (Reisinger & Mooney 2010)."""
+
+    citations = ("reisinger2010",)
+
+    clusters: Count = 3
+    seed: Seed = 1
+
+    def centres(self, gram: Floats) -> Floats:
+        """Spherical k-means, on the cosines alone, from a seeded partition into equal parts."""
+        members = np.random.default_rng(self.seed).permutation(len(gram)) % self.clusters
+        for _ in range(MAX_ROUNDS):
+            centres = _means(gram, members)
+            nearest = (gram @ centres).argmax(axis=1)
+            if np.array_equal(nearest, members):
+                break
+            members = nearest
+        return centres
+
+
+def _means(gram: Floats, members: Ints) -> Floats:
+    """For each cluster that has members, the weights on the examples that give its mean at length 1."""
+    inside = (members[:, None] == np.unique(members)).astype(float)
+    squares = np.sum(inside * (gram @ inside), axis=0)
+    return np.asarray(inside / np.sqrt(np.where(squares > 0, squares, np.inf)))
