@@ -16,7 +16,15 @@ _SKIPPED_TAGS = {
     "cite", "code", "equation", "exercise", "figure", "footnote", "glossary", "label", "math", "media",
     "table", "title",
 }  # fmt: skip
-_SKIPPED_CLASSES = {"appendix", "preface", "reference", "references"}
+_SKIPPED_CLASSES = {
+    "appendix", "preface",
+    # Lists of references and links
+    "further-exploration", "further-reading", "further-research", "hot-links", "reference", "references",
+    "section-workscited", "suggested-reading", "suggested-readings", "suggested-resources", "works-cited",
+    # Exercises that are not marked up as such
+    "critical-thinking", "ethics-activity", "group-activities", "manage-exercises", "prep-workplace",
+    "working-net",
+}  # fmt: skip
 
 
 def files(collections: Sequence[str]) -> list[str]:

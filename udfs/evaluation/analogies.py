@@ -13,7 +13,8 @@ _COSINES_AT_ONCE = 2**25
 
 def score(space: Space, questions: Path, candidates: int) -> list[Measure]:
     """The accuracy of gensim's `evaluate_word_analogies` with `restrict_vocab=candidates`."""
-    words, grammatical = [], []
+    words: list[str] = []
+    grammatical = []
     section = ""
     for line in questions.read_text(encoding="utf-8").splitlines():
         if line.startswith(":"):
