@@ -120,7 +120,8 @@ def _from_nltk(dataset: Dataset, scratch: Path, progress: Progress) -> Path:
             raise UserError(f"Cannot download {dataset.origin} ({reason}).\n{_CURE}")
         if isinstance(message, ProgressMessage):
             progress(int(message.progress), 100)
-    return scratch / "corpora" / f"{dataset.nltk}.zip"
+    # NLTK's file is private. A copy follows the umask, so that a lab can share one data folder.
+    return shutil.copyfile(scratch / "corpora" / f"{dataset.nltk}.zip", scratch / "kept.zip")
 
 
 def _check_out(source: Source, patterns: Sequence[str], clone: Path) -> Path:

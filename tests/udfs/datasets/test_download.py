@@ -144,6 +144,7 @@ def test_nltk_sets_come_through_its_downloader(data, tmp_path, declare, monkeypa
     assert (contents("toy") / "a.txt").read_text() == "a"
     assert visible(data) == ["nltk_data", "nltk_data/corpora", "nltk_data/corpora/toy.zip"]
     assert steps[0] == (0, 100)
+    assert location("toy").stat().st_mode == (server / "toy.zip").stat().st_mode
 
 
 def test_the_textbook_corpus_keeps_only_prose(data, tmp_path, declare):
