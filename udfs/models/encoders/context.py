@@ -35,7 +35,7 @@ class Scale(NamedTuple):
 
 
 POSITIONS = {-2: Weights(0.5, 0.5), -1: Weights(1, 1), 1: Weights(1, 1), 2: Weights(0.5, 0.5)}
-MENTIONS = 1.0
+MENTIONS = 1.0  # the weight of each side's vector
 SCALES = (
     Scale(5, 0.5, 0.5, 1, Weights(2, 1)),
     Scale(20, 1, 0.5, 1, Weights(4, 2)),
@@ -59,12 +59,16 @@ class ContextEncoder:
         for offset, ids in self._neighbours(occurrences, window):
             bag, weights = occurrences.bags(ids[:, None]), POSITIONS[offset]
             edge = ((ids < 0) & known)[:, None].astype(np.float32)
-            parts += [(bag, weights.counts), (edge, weights.counts), (bag @ vectors, weights.vector)]
-        parts += [(bag @ vectors, MENTIONS) for bag in self._beside_mentions(occurrences, window)]
+            parts += [
+                _part(bag, weights.counts),
+                _part(edge, weights.counts),
+                _part(bag @ vectors, weights.vector),
+            ]
+        parts += [_part(bag @ vectors, MENTIONS) for bag in self._beside_mentions(occurrences, window)]
         for scale in SCALES:
             bag = self._bag(occurrences, window, scale)
-            parts += [(bag @ stems, scale.weights.counts), (bag @ vectors, scale.weights.vector)]
-        return [unit_rows(parts.pop(0)[0]) * weight**0.5 for weight in [weight for _, weight in parts]]
+            parts += [_part(bag @ stems, scale.weights.counts), _part(bag @ vectors, scale.weights.vector)]
+        return parts
 
     def _vectors(self, occurrences: Occurrences, window: Ints) -> Floats:
         """By word id, T at length 1, centred, and at length 1 again; zeros if unknown or not in `window`."""
@@ -79,7 +83,7 @@ class ContextEncoder:
 
     def _neighbours(self, occurrences: Occurrences, window: Ints) -> Iterator[tuple[int, Ints]]:
         """For each of POSITIONS, the word there; -1 past the sentence's ends."""
-        sentences = offsets_of(occurrences.documents.sentence_ends)
+        sentences = np.cumsum(np.insert(occurrences.documents.sentence_ends, 0, False))
         places = occurrences.places
         for offset in (offset for offset in POSITIONS if abs(offset) <= self.window):
             inside: Bools = sentences.take(places + offset, mode="clip") == sentences[places]
@@ -101,6 +105,10 @@ class ContextEncoder:
         return (
             bags_of_ids(window[inside], offsets_of(inside.sum(axis=1)), len(vocabulary), weights) ** scale.c
         )
+
+
+def _part(rows: Matrix, weight: float) -> Matrix:
+    return unit_rows(rows) * weight**0.5
 
 
 def _stems(words: list[str]) -> Sparse:

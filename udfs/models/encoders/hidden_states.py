@@ -5,20 +5,29 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import groupby
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 import transformers
 
 from conf.errors import UserError
-from udfs.arrays import Matrix
+from udfs.arrays import Matrix, unit_rows
 from udfs.corpus.documents import Occurrences
 from udfs.models.encoders.transformer import Transformer
 
 PIECES_AT_ONCE = 2048
+CONTEXT_WEIGHT = 0.5  # in a cosine, where the word's own pieces have 1
 
 Pieces = tuple[int, ...]
+
+
+class Target(NamedTuple):
+    """An occurrence within an input: its own pieces, and all that are not special tokens."""
+
+    occurrence: int
+    own: slice
+    text: slice
 
 
 @dataclass(frozen=True)
@@ -28,28 +37,24 @@ class HiddenStates:
 
     def encode(self, occurrences: Occurrences) -> list[Matrix]:
         settings = self.settings
-        revision = settings.config_file().parent.name
-        tokenizer, network = _load(settings.name, revision, settings.precision)
+        tokenizer, network = _load(settings.name, settings.config_file().parent.name, settings.precision)
         targets = defaultdict(list)
-        for occurrence, pieces, target in self._inputs(occurrences, tokenizer):
-            targets[pieces].append((occurrence, target))
-        features = np.zeros((len(occurrences), network.config.hidden_size), np.float32)
+        for pieces, target in self._inputs(occurrences, tokenizer):
+            targets[pieces].append(target)
+        words, contexts = np.zeros((2, len(occurrences), network.config.hidden_size), np.float32)
         for batch in _batches(list(targets)):
             with torch.inference_mode():
                 ids = torch.tensor(batch, device=network.device)
-                states = network(
-                    input_ids=ids, attention_mask=torch.ones_like(ids), output_hidden_states=True
-                )
-                summed = (
-                    torch.stack(states.hidden_states[-settings.layers :]).float().sum(dim=0).cpu().numpy()
-                )
-            for pieces, vectors in zip(batch, summed, strict=True):
-                for occurrence, target in targets[pieces]:
-                    features[occurrence] = vectors[target].mean(axis=0)
-        return [features]
+                output = network(ids, attention_mask=torch.ones_like(ids), output_hidden_states=True)
+                states = torch.stack(output.hidden_states[-settings.layers :]).float().sum(dim=0)
+            for pieces, vectors in zip(batch, states.cpu().numpy(), strict=True):
+                for occurrence, own, text in targets[pieces]:
+                    words[occurrence] = vectors[own].mean(axis=0)
+                    contexts[occurrence] = vectors[text].mean(axis=0)
+        return [unit_rows(words), unit_rows(contexts) * CONTEXT_WEIGHT**0.5]
 
-    def _inputs(self, occurrences: Occurrences, tokenizer: Any) -> Iterator[tuple[int, Pieces, slice]]:
-        """Each occurrence's number, the word pieces around it, and which of them are its own."""
+    def _inputs(self, occurrences: Occurrences, tokenizer: Any) -> Iterator[tuple[Pieces, Target]]:
+        """For each occurrence that has pieces, those around it, between the tokenizer's special tokens."""
         mask = tokenizer.mask_token or tokenizer.unk_token
         limit = min(self.settings.max_pieces, tokenizer.model_max_length)
         order = np.argsort(occurrences.rows, kind="stable").tolist()
@@ -61,21 +66,24 @@ class HiddenStates:
                 continue
             ids = encoding["input_ids"]
             head, tail = ids[: body[0]], ids[body[-1] + 1 :]
-            starts, ends = np.array(encoding["offset_mapping"]).T[:, body]
-            # Word i has the pieces of the body from firsts[i] up to lasts[i].
-            firsts, lasts = np.searchsorted(ends, spans[:, 0], "right"), np.searchsorted(starts, spans[:, 1])
             room = limit - len(head) - len(tail)
+            starts, ends = np.array(encoding["offset_mapping"]).T[:, body]
+            # Word i has the pieces from firsts[i] up to lasts[i].
+            firsts = len(head) + np.searchsorted(ends, spans[:, 0], "right")
+            lasts = len(head) + np.searchsorted(starts, spans[:, 1])
             for occurrence in group:
                 at = int(occurrences.positions[occurrence])
-                first, last, low, high = firsts[at], lasts[at], 0, len(body)
+                first, last, low, high = firsts[at], lasts[at], body[0], body[-1] + 1
                 if self.window:
-                    low, high = firsts[max(at - self.window, 0)], lasts[min(at + self.window, len(spans) - 1)]
+                    low, high = firsts[max(at - self.window, 0)], lasts[: at + self.window + 1][-1]
                 low = max(low, min((first + last - room) // 2, high - room))
-                high = min(high, low + room)
+                high, shift = min(high, low + room), len(head) - low
+                own = slice(max(first, low) + shift, min(last, high) + shift)
                 if first < last:
-                    pieces = (*head, *ids[len(head) + low : len(head) + high], *tail)
-                    own = slice(len(head) + max(first, low) - low, len(head) + min(last, high) - low)
-                    yield occurrence, pieces, own
+                    yield (
+                        (*head, *ids[low:high], *tail),
+                        Target(occurrence, own, slice(len(head), high + shift)),
+                    )
 
 
 def _batches(inputs: list[Pieces]) -> Iterator[list[Pieces]]:
@@ -96,11 +104,13 @@ def _load(name: str, revision: str, precision: str) -> tuple[Any, Any]:
         network = transformers.AutoModel.from_pretrained(name, **source)
     except (OSError, ValueError) as error:
         raise UserError(f"Cannot load the transformer '{name}': {str(error).splitlines()[0]}") from error
+    # Given no vocabulary file, transformers makes a tokenizer to which every word is unknown.
+    if len(tokenizer) <= len(tokenizer.all_special_ids):
+        raise UserError(f"The transformer '{name}' has no tokenizer. Save its tokenizer beside it.")
     gpu = torch.cuda.is_available()
     if precision == "auto":
-        native = (
-            torch.cuda.is_bf16_supported(False) if gpu else torch.cpu.get_capabilities().get("avx512_bf16")
-        )
+        cpu = torch.cpu.get_capabilities()
+        native = torch.cuda.is_bf16_supported(including_emulation=False) if gpu else cpu.get("avx512_bf16")
         precision = "bfloat16" if native else "float32"
     if network.config.is_encoder_decoder:
         network = network.get_encoder()

@@ -17,7 +17,7 @@ def _folder_or_name(name: str, info: ValidationInfo) -> str:
 
 
 class Transformer(Model):
-    """An occurrence is the mean over its word pieces of the sum of the last `layers` hidden states."""
+    """Sums the last `layers` hidden states. An occurrence is their mean over its pieces, and over all."""
 
     libraries = ("torch", "transformers")
     citations = ("wolf2020",)
@@ -25,17 +25,17 @@ class Transformer(Model):
     name: Annotated[str, Field(min_length=1), AfterValidator(_folder_or_name)] = (
         "google-bert/bert-base-uncased"
     )
-    layers: Count = 4
+    layers: Count = 1
     max_pieces: Annotated[int, Field(ge=8)] = 128
     precision: Literal["auto", "float32", "bfloat16"] = "auto"
 
     def check(self) -> None:
-        if not all(map(find_spec, self.libraries)):
-            raise UserError("A transformer needs an optional extra: pip install 'homonymlab[transformer]'.")
         self.config_file()
 
     def config_file(self) -> Path:
         """The model's config.json. A hub model's lies in the cache, in a folder named for its revision."""
+        if not all(map(find_spec, self.libraries)):
+            raise UserError("A transformer needs an optional extra: pip install 'homonymlab[transformer]'.")
         if Path(self.name).is_absolute():
             if not Path(self.name, "config.json").is_file():
                 raise UserError(
@@ -60,7 +60,7 @@ class Transformer(Model):
             return sorted(path for path in folder.iterdir() if path.is_file())
         return [folder.parents[1] / "refs" / "main"]
 
-    def encoder_context(self, window: int | None) -> str:
+    def encoder_context(self, window: int | None = None) -> str:
         pieces = f"up to {self.max_pieces} word pieces"
         return f"{window} words each side, {pieces}" if window else pieces
 

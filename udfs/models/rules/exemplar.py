@@ -13,8 +13,8 @@ from udfs.models.rules.rule import Rule, Scorer
 class Exemplar(Rule):
     """score = the sum over a meaning's n examples of max(cosine, 0)^power, over n^correction."""
 
-    power: Annotated[float, Field(gt=0, le=50)] = 3.0
-    correction: Annotated[float, Field(ge=0, le=1)] = 1.0
+    power: Annotated[float, Field(gt=0, le=50)] = 8.0
+    correction: Annotated[float, Field(ge=0, le=1)] = 0.5
 
     def fit(self, examples: Features, labels: Ints) -> Scorer:
         counts = np.bincount(labels)

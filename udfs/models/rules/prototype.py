@@ -33,7 +33,7 @@ class MultiPrototype(Prototype):
 
     citations = ("reisinger2010",)
 
-    clusters: Count = 3
+    clusters: Count = 10
     seed: Seed = 1
 
     def centres(self, gram: Floats) -> Floats:

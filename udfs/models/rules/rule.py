@@ -4,10 +4,10 @@ from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Self
 
 import numpy as np
-from pydantic import Field, field_validator
+from pydantic import Field, model_validator
 
 from udfs.arrays import Floats, Ints
 from udfs.corpus.documents import Occurrences
@@ -27,12 +27,11 @@ class Rule(Model):
     context_window: Annotated[int, Field(ge=1, le=1000)] | None = None
     examples_per_word: Annotated[int, Field(ge=1, le=20_000)] = 8000
 
-    @field_validator("encoder")
-    @classmethod
-    def _encodes(cls, encoder: Model) -> Model:
-        if not encoder.can("as_encoder"):
-            raise ValueError("it should be a space or a transformer")
-        return encoder
+    @model_validator(mode="after")
+    def _encoder_encodes(self) -> Self:
+        if not self.encoder.can("as_encoder"):
+            raise ValueError("its `encoder` must be a space or a transformer")
+        return self
 
     def needs(self) -> dict[str, Need]:
         return self.encoder.encoder_needs()
