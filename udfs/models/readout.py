@@ -11,7 +11,7 @@ from scipy import sparse
 
 from conf.errors import UserError
 from conf.schema import Count
-from udfs.arrays import Floats, Matrix, cosines, offsets_of
+from udfs.arrays import Floats, Ints, Matrix, cosines, offsets_of
 from udfs.corpus.documents import Occurrences
 from udfs.corpus.vocabulary import Vocabulary
 from udfs.models.base import Artefacts, Model, Need, Problem, Recipe, Training, WholeRecipe
@@ -98,18 +98,25 @@ class Readout:
             raise UserError("A sparse space cannot be rotated. Give its model `merged = false`.")
         rows = np.array([original.index.get(word, -1) for word in rewritten.words])
         source, target = (cls._compared(settings, space) for space in (original, rewritten))
-        return cls(settings, original, rewritten, procrustes(source[rows[rows >= 0]], target[rows >= 0]))
+        # The rotation depends on sourceᵀ target alone, which is summed in slices to spare memory.
+        cross = np.zeros((source.shape[1], target.shape[1]))
+        for shared in np.array_split(np.flatnonzero(rows >= 0), 16):
+            cross += source[rows[shared]].T @ target[shared]
+        rotation = procrustes(np.eye(source.shape[1]), cross).astype(np.float32)
+        return cls(settings, original, rewritten, rotation)
 
     @staticmethod
     def _compared(settings: SpaceModel, space: Space) -> Matrix:
         return space.predicted if settings.readout == "target" else space.contexts
 
+    def window(self, occurrences: Occurrences) -> Ints:
+        """The ids of the words that make up each occurrence's context; -1 where there is none."""
+        window = occurrences.window(self.settings.reach)
+        return np.column_stack([window, occurrences.ids]) if self.settings.include_word else window
+
     def contexts(self, occurrences: Occurrences) -> Matrix:
         """The aggregate context vector of each occurrence."""
-        window = occurrences.window(self.settings.reach)
-        if self.settings.include_word:
-            window = np.column_stack([window, occurrences.ids])
-        return self.rewritten.embed(occurrences.bags(window), occurrences.vocabulary)
+        return self.rewritten.embed(occurrences.bags(self.window(occurrences)), occurrences.vocabulary)
 
     def cues(self, cues: Sequence[Sequence[str]]) -> Matrix:
         """The vector of each list of cue words, in the space of the contexts."""

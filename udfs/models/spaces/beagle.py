@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 import numpy as np
 from pydantic import Field, model_validator
 from xxhash import xxh3_128_intdigest
 
-from udfs.arrays import Floats, Ints, load_matrix, offsets_of, save_matrix
+from udfs.arrays import Floats, Ints, load_matrix, offsets_of, save_matrix, unit_rows
 from udfs.corpus.documents import Documents
 from udfs.corpus.vocabulary import bags_of_ids
 from udfs.models.base import BlockRecipe, Training
@@ -30,11 +30,13 @@ class Beagle(FrequentWords, BlockRecipe):
     citations = ("jones2007", "sahlgren2008")
     matrices = 1
     probe_with_word = True
+    artificial: ClassVar[dict[str, Any]] = {"unit_length": False}
 
     dimensions: Dimensions = 1024
     order: Literal["convolution", "permutation", "none"] = "convolution"
     ngram: Annotated[int, Field(ge=2, le=20)] = 7
     permutation_window: Annotated[int, Field(ge=1, le=20)] = 2
+    unit_length: bool = True  # a memory grows with its word's count, so "the" would drown any sum of them
 
     @model_validator(mode="after")
     def _transform_fits(self) -> Self:
@@ -91,6 +93,8 @@ class Beagle(FrequentWords, BlockRecipe):
         for part in parts:
             found = rows[load_matrix(part, "ids")]
             memory[found[found >= 0]] += load_matrix(part, "memory")[found >= 0]
+        for some in np.array_split(memory, 16) if self.unit_length else ():
+            some[:] = unit_rows(some)
         Space(training.vocabulary.spell(ids), memory).save(folder)
 
 

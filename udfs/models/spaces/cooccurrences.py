@@ -17,7 +17,7 @@ from udfs.models.base import BlockRecipe, Recipe, Training
 from udfs.models.readout import WholeSpace
 from udfs.models.spaces.rows import FrequentWords, frequent, rows_of
 
-MAX_PAIRS = 60_000_000  # distinct and unordered; a model of more would outgrow a task's memory
+MAX_PAIRS = 50_000_000  # distinct and unordered; a model of more would outgrow a task's memory
 PIECE = 20_000_000  # cells that are counted at once
 
 

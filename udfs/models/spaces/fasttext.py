@@ -1,6 +1,6 @@
 """fastText (Bojanowski et al. 2017), through gensim."""
 
-from typing import Annotated, Self
+from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import Field, model_validator
 
@@ -21,10 +21,11 @@ class FastText(NegativeSampling):
 
     citations = ("bojanowski2017", "rehurek2010")
     matrices = 3
+    artificial: ClassVar[dict[str, Any]] = NegativeSampling.artificial | {"buckets": 10_000}
 
     skipgram: bool = False
-    min_n: Annotated[int, Field(ge=2, le=20)] = 3
-    max_n: Annotated[int, Field(ge=2, le=20)] = 6
+    min_n: Annotated[int, Field(ge=2, le=20)] = 5
+    max_n: Annotated[int, Field(ge=2, le=20)] = 5
     buckets: Annotated[int, Field(ge=1)] = 1_000_000
 
     @model_validator(mode="after")

@@ -23,7 +23,7 @@ class Glove(CountingSpace):
 
     dimensions: Annotated[int, Field(ge=1, le=MAX_COMPILED)] = 200
     epochs: Epochs = 25
-    x_max: Annotated[float, Field(gt=0, le=1e9)] = 100.0
+    x_max: Annotated[float, Field(gt=0, le=1e9)] = 10.0
     exponent: Annotated[float, Field(ge=0, le=1)] = 0.75
     alpha: Annotated[float, Field(gt=0, le=1)] = 0.05
 

@@ -1,6 +1,5 @@
 """Word vectors from a file, read by gensim."""
 
-import struct
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -23,6 +22,7 @@ class Pretrained(WholeSpace):
     """
 
     libraries = ("gensim",)
+    citations = ("rehurek2010",)
 
     file: Annotated[File, Field(min_length=1)]
     format: Literal["word2vec", "word2vec-binary", "glove", "fasttext-binary"] = "word2vec"
@@ -42,7 +42,7 @@ class Pretrained(WholeSpace):
         self.check()
         try:
             vectors = self._read()
-        except (ValueError, EOFError, OSError, NotImplementedError, AssertionError, struct.error) as error:
+        except Exception as error:  # gensim fails in many ways on a file of another format
             raise self._unreadable(str(error)[:100]) from error
         rows: dict[str, int] = {}
         for entry, row in vectors.key_to_index.items():
@@ -51,6 +51,8 @@ class Pretrained(WholeSpace):
         matrix = vectors.vectors[list(rows.values())]
         if not matrix.size or not np.isfinite(matrix).all():
             raise self._unreadable("it has no words, or numbers that are not finite")
+        if self.format == "word2vec-binary" and _is_text(vectors.vectors[0].tobytes()):
+            raise self._unreadable("its numbers are text")
         return Space(list(rows), matrix)
 
     def _read(self) -> Any:
@@ -71,3 +73,8 @@ class Pretrained(WholeSpace):
             f"Cannot read {self.file} as {self.format} vectors: {reason}.\n"
             "Set the model's `format`: word2vec (also for .vec), word2vec-binary, glove or fasttext-binary."
         )
+
+
+def _is_text(data: bytes) -> bool:
+    """gensim takes any bytes for binary numbers."""
+    return data.isascii() and b"\0" not in data

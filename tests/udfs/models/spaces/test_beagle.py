@@ -26,19 +26,19 @@ def literal(model, sentences, words, ngram):
 
 @pytest.mark.parametrize(("dimensions", "ngram"), [(1024, 7), (128, 7), (64, 2), (32, 4), (8, 3)])
 def test_memory_equals_the_literal_definition(train, sentences, dimensions, ngram):
-    model = Beagle(dimensions=dimensions, ngram=ngram)
+    model = Beagle(dimensions=dimensions, ngram=ngram, unit_length=False)
     space = train(model, texts_of(sentences), blocks=2, stop_words=STOP)
     np.testing.assert_allclose(space.contexts, literal(model, sentences, space.words, ngram), atol=1e-4)
 
 
 def test_context_alone_equals_the_literal_definition(train, sentences):
-    model = Beagle(dimensions=50, order="none")
+    model = Beagle(dimensions=50, order="none", unit_length=False)
     space = train(model, texts_of(sentences), blocks=3, stop_words=STOP)
     np.testing.assert_allclose(space.contexts, literal(model, sentences, space.words, 1), atol=1e-4)
 
 
 def test_order_by_permutation_permutes_a_neighbour_once_for_each_step(train, sentences):
-    model = Beagle(dimensions=50, order="permutation", permutation_window=3)
+    model = Beagle(dimensions=50, order="permutation", permutation_window=3, unit_length=False)
     space = train(model, texts_of(sentences), stop_words=STOP)
     step = np.eye(50)[model.permutations()[0]]
     expected = literal(model, sentences, space.words, 1)
@@ -49,6 +49,17 @@ def test_order_by_permutation_permutes_a_neighbour_once_for_each_step(train, sen
             order = sum(np.linalg.matrix_power(step, j - i) @ vectors[j] for j in near)
             expected[space.index[word]] += order / np.linalg.norm(order)
     np.testing.assert_allclose(space.contexts, expected, atol=1e-4)
+
+
+def test_memories_end_at_unit_length_by_default(train, sentences):
+    model = Beagle(dimensions=16, min_count=2)
+    space = train(model, texts_of(sentences), blocks=2, stop_words=STOP)
+    everything = sorted({word for sentence in sentences for word in sentence})
+    expected = literal(model, sentences, everything, 7)[[everything.index(word) for word in space.words]]
+    assert "alone" not in space.words
+    np.testing.assert_allclose(
+        space.contexts, expected / np.linalg.norm(expected, axis=1)[:, None], atol=1e-5
+    )
 
 
 def test_an_environment_vector_depends_on_the_seed_and_the_word_alone():

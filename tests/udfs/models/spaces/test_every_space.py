@@ -1,0 +1,75 @@
+import numpy as np
+import pytest
+
+from conf.errors import UserError
+from udfs.arrays import cosines
+from udfs.corpus.documents import Documents
+from udfs.models.registry import describe, resolve, restore
+
+SMALL = {
+    "cbow": {"epochs": 2},
+    "skipgram": {"epochs": 2},
+    "gensim": {"type": "cbow", "trainer": "gensim", "epochs": 2},
+    "fasttext": {"epochs": 2, "buckets": 100, "min_n": 3},
+    "glove": {},
+    "count": {},
+    "lsa": {},
+    "beagle": {},
+}
+
+
+def small(name, **settings):
+    return resolve([name], {name: {"dimensions": 16} | SMALL[name] | settings})[name]
+
+
+@pytest.mark.parametrize("name", SMALL)
+def test_a_space_depends_on_its_seed_and_training_text_alone(train, random_texts, name):
+    texts = random_texts(200, 30, 20)
+    documents = Documents.from_texts(texts)
+    space = train(small(name), documents, blocks=2)
+    assert space.words == documents.vocabulary.spell(documents.vocabulary.trained)
+    with_unseen = Documents.from_texts(texts, documents.vocabulary.extended(["w1x", "unseen"]))
+    again = train(restore(describe(small(name))), with_unseen, blocks=2)
+    assert again.words == space.words
+    np.testing.assert_array_equal(again.contexts, space.contexts)
+    np.testing.assert_array_equal(again.predicted, space.predicted)
+    if name not in ("count", "lsa"):
+        assert not np.allclose(train(small(name, seed=2), documents, blocks=2).contexts, space.contexts)
+
+
+@pytest.mark.parametrize("name", SMALL)
+def test_a_tiny_language_keeps_its_three_frames_apart(train, name):
+    rng = np.random.default_rng(0)
+    frames = [("stop", "car", "truck"), ("smash", "plate", "glass"), ("report", "story", "news")]
+    texts = [
+        f"{rng.choice(['man', 'woman'])} {rng.choice([verb, 'break'])} {rng.choice(nouns)}"
+        for verb, *nouns in frames * 700
+    ]
+    space = train(
+        small(name, **small(name).artificial | {"dimensions": 16 if name != "beagle" else 256}), texts
+    )
+    nouns, verbs = ([space.index[frame[i]] for frame in frames] for i in (1, 0))
+    fellows = [space.index[frame[2]] for frame in frames]
+    assert cosines(space.contexts[nouns], space.contexts[fellows]).argmax(axis=1).tolist() == [0, 1, 2]
+    if name != "beagle":  # whose memories are alike for words that stand in for each other, not side by side
+        assert cosines(space.contexts[nouns], space.predicted[verbs]).argmax(axis=1).tolist() == [0, 1, 2]
+
+
+@pytest.mark.parametrize("name", SMALL)
+def test_a_pseudo_homonyms_spelling_tells_nothing(train, random_texts, name):
+    texts = [text.replace("w1", "pizzas").replace("w2", "waters") for text in random_texts(200, 9, 20)]
+    documents = Documents.from_texts([*texts, "pizzasx watersx"])
+    spaces = []
+    for pair in [("pizzas", "waters"), ("waters", "pizzas")]:
+        spaces.append(train(small(name), documents.rewritten(*documents.vocabulary.merged([pair]))))
+        assert "_".join(pair) in spaces[-1].words
+        assert not set(pair) & set(spaces[-1].words)
+    if name != "beagle":  # whose random vectors are seeded by the spelling
+        np.testing.assert_array_equal(spaces[0].contexts, spaces[1].contexts)
+
+
+@pytest.mark.parametrize("name", SMALL)
+@pytest.mark.parametrize("setting", [{"dimensions": -1}, {"dimensions": 10**7}, {"min_count": 0}])
+def test_impossible_settings_are_refused(name, setting):
+    with pytest.raises(UserError, match=next(iter(setting))):
+        small(name, **setting)
