@@ -8,11 +8,10 @@ import numpy as np
 from pydantic import Field, model_validator
 from xxhash import xxh3_128_intdigest
 
-from udfs.arrays import Floats, Ints, load_matrix, offsets_of, save_matrix, unit_rows
+from udfs.arrays import Floats, Ints, load_matrix, offsets_of, save_matrix
 from udfs.corpus.documents import Documents
 from udfs.corpus.vocabulary import bags_of_ids
 from udfs.models.base import BlockRecipe, Training
-from udfs.models.space import Space
 from udfs.models.spaces.rows import Dimensions, FrequentWords, rows_of
 
 PLACEHOLDER = "<placeholder>"  # no token is spelt so
@@ -93,9 +92,7 @@ class Beagle(FrequentWords, BlockRecipe):
         for part in parts:
             found = rows[load_matrix(part, "ids")]
             memory[found[found >= 0]] += load_matrix(part, "memory")[found >= 0]
-        for some in np.array_split(memory, 16) if self.unit_length else ():
-            some[:] = unit_rows(some)
-        Space(training.vocabulary.spell(ids), memory).save(folder)
+        self.space(training.vocabulary.spell(ids), memory).save(folder)
 
 
 def _side_by_side(tokens: Ints, ends: Ints, lanes: int, blank: int) -> Iterator[Ints]:

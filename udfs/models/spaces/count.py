@@ -26,6 +26,7 @@ class CountVectors(CountingSpace):
     smoothing: Annotated[float, Field(gt=0, le=1)] = 0.75
     shift: Annotated[float, Field(ge=1, le=1000)] = 1.0
     power: Annotated[float, Field(ge=0, le=1)] = 0.5
+    unit_length: bool = True
 
     @model_validator(mode="before")
     @classmethod
@@ -46,9 +47,9 @@ class CountVectors(CountingSpace):
         if self.association == "ppmi":
             matrix = ppmi(matrix, self.smoothing, self.shift)
         if not self.dimensions:
-            return Space(words, matrix)
+            return self.space(words, matrix)
         targets, contexts = truncated_svd(matrix, self.dimensions, self.power, training.seed)
-        return Space(words, contexts, targets)
+        return self.space(words, contexts, targets)
 
     def disambiguator(self, artefacts: Artefacts) -> Readout:
         readout = Readout if self.dimensions else _SparseReadout

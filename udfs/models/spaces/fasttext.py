@@ -45,4 +45,4 @@ class FastText(NegativeSampling):
         options = {"sg": self.skipgram, "min_n": self.min_n, "max_n": self.max_n, "bucket": self.buckets}
         spellings = [masks.get(word, word) for word in vocabulary.words]
         model = self.train_gensim(gensim.models.FastText, training, spellings, **options)
-        return Space(words, model.wv.vectors, model.syn1neg)
+        return self.space(words, model.wv.vectors, model.syn1neg)

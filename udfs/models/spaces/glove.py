@@ -1,6 +1,6 @@
 """GloVe (Pennington, Socher & Manning 2014), with both matrices."""
 
-from typing import Annotated
+from typing import Annotated, Any, ClassVar
 
 from pydantic import Field
 
@@ -20,6 +20,7 @@ class Glove(CountingSpace):
     libraries = ("numba",)
     citations = ("pennington2014",)
     matrices = 4
+    artificial: ClassVar[dict[str, Any]] = {"epochs": 1000}  # an epoch is a few dozen steps there
 
     dimensions: Annotated[int, Field(ge=1, le=MAX_COMPILED)] = 200
     epochs: Epochs = 25
@@ -31,4 +32,4 @@ class Glove(CountingSpace):
         from udfs.models.spaces.glove_kernel import train
 
         targets, contexts = train(self, training.inputs["counts"], training.seed)
-        return Space(training.vocabulary.spell(self.counted(training.vocabulary)), contexts, targets)
+        return self.space(training.vocabulary.spell(self.counted(training.vocabulary)), contexts, targets)

@@ -23,7 +23,7 @@ class Lsa(FrequentWords, WholeSpace):
         ids = self.ids(training.vocabulary)
         counts = sparse.vstack([block.bags()[:, ids] for block in training.blocks]).T.tocsr()
         vectors, _ = truncated_svd(log_entropy(counts), self.dimensions, 1, training.seed)
-        return Space(training.vocabulary.spell(ids), vectors)
+        return self.space(training.vocabulary.spell(ids), vectors)
 
 
 def log_entropy(counts: Sparse) -> Sparse:

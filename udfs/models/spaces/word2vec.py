@@ -82,12 +82,12 @@ class Word2Vec(NegativeSampling):
             import gensim
 
             model = self.train_gensim(gensim.models.Word2Vec, training, vocabulary.words, sg=self.skipgram)
-            return Space(model.wv.index_to_key, model.wv.vectors, model.syn1neg)
+            return self.space(model.wv.index_to_key, model.wv.vectors, model.syn1neg)
 
         from udfs.models.spaces.word2vec_kernel import train
 
         ids = self.ids(vocabulary)
-        return Space(vocabulary.spell(ids), *train(self, training, ids))
+        return self.space(vocabulary.spell(ids), *train(self, training, ids))
 
 
 class Cbow(Word2Vec):

@@ -18,7 +18,7 @@ from udfs.models.spaces.glove_kernel import kernel
 from udfs.models.spaces.lsa import Lsa
 from udfs.models.spaces.svd import truncated_svd
 
-RAW = {"dimensions": 0, "association": "raw"}
+RAW = {"dimensions": 0, "association": "raw", "unit_length": False}
 
 
 def literal_counts(texts, words, weight):
@@ -84,7 +84,7 @@ def test_count_and_glove_share_their_counts():
 
 
 def test_ppmi_and_its_svd_equal_a_direct_computation(train, random_texts):
-    texts, settings = random_texts(60, 40, 20), {"smoothing": 0.6, "shift": 1.2}
+    texts, settings = random_texts(60, 40, 20), {"smoothing": 0.6, "shift": 1.2, "unit_length": False}
     whole = train(CountVectors(dimensions=0, **settings), texts)
     counts = literal_counts(texts, whole.words, lambda d: (d <= 5) / d)
     context = counts.sum(axis=0) ** 0.6 / (counts.sum(axis=0) ** 0.6).sum()

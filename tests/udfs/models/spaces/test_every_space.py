@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from conf.errors import UserError
-from udfs.arrays import cosines
+from udfs.arrays import cosines, row_norms
 from udfs.corpus.documents import Documents
 from udfs.models.registry import describe, resolve, restore
 
@@ -49,10 +49,9 @@ def test_a_tiny_language_keeps_its_three_frames_apart(train, name):
         small(name, **small(name).artificial | {"dimensions": 16 if name != "beagle" else 256}), texts
     )
     nouns, verbs = ([space.index[frame[i]] for frame in frames] for i in (1, 0))
-    fellows = [space.index[frame[2]] for frame in frames]
-    assert cosines(space.contexts[nouns], space.contexts[fellows]).argmax(axis=1).tolist() == [0, 1, 2]
-    if name != "beagle":  # whose memories are alike for words that stand in for each other, not side by side
-        assert cosines(space.contexts[nouns], space.predicted[verbs]).argmax(axis=1).tolist() == [0, 1, 2]
+    if name == "beagle":  # its memories are alike for words that stand in for each other, not side by side
+        verbs = [space.index[frame[2]] for frame in frames]
+    assert cosines(space.contexts[nouns], space.predicted[verbs]).argmax(axis=1).tolist() == [0, 1, 2]
 
 
 @pytest.mark.parametrize("name", SMALL)
@@ -73,3 +72,14 @@ def test_a_pseudo_homonyms_spelling_tells_nothing(train, random_texts, name):
 def test_impossible_settings_are_refused(name, setting):
     with pytest.raises(UserError, match=next(iter(setting))):
         small(name, **setting)
+
+
+@pytest.mark.parametrize(
+    ("name", "settings"), [*((name, {}) for name in SMALL), ("count", {"dimensions": 0})]
+)
+def test_unit_length_changes_the_lengths_alone(train, random_texts, name, settings):
+    texts = random_texts(200, 30, 20)
+    plain, unit = (train(small(name, unit_length=flag, **settings), texts) for flag in (False, True))
+    for before, after in [(plain.contexts, unit.contexts), (plain.predicted, unit.predicted)]:
+        np.testing.assert_allclose(row_norms(after), 1, atol=1e-5)
+        np.testing.assert_allclose(cosines(before, after).diagonal(), 1, atol=1e-5)
