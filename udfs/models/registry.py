@@ -95,9 +95,11 @@ def _source(top: str) -> Path:
 
 def _import_plugin(module: str, folder: Path) -> ModuleType:
     """Imports a module that is installed or lies in `folder`, and notes what else it took from there."""
-    if str(folder) not in sys.path:
-        sys.path.append(str(folder))
-    imported = import_module(module)
+    sys.path.append(str(folder))
+    try:
+        imported = import_module(module)
+    finally:
+        sys.path.pop()  # or a jobs.py there could hide ours
     tops = {name for name, loaded in list(sys.modules.items()) if getattr(loaded, "__file__", None)}
     tops = {name for name in tops if "." not in name and name != "__main__"} - _NOT_PLUGINS
     _imported_with[module.partition(".")[0]] = [_source(top) for top in tops if _source(top).parent == folder]
@@ -135,7 +137,7 @@ class _Catalogue:
         models = {}
         for values in product(*grid.values()):
             chosen = dict(zip(grid, values, strict=True))
-            label = name + "".join(_suffix(key, value) for key, value in chosen.items())
+            label = name + "".join(grid_suffix(key, value) for key, value in chosen.items())
             for suffix, encoder in self._encoders(cls, settings | chosen, within).items():
                 models[label + suffix] = cls.parse(settings | chosen | encoder, f"models.{name}", self.folder)
         return models
@@ -169,7 +171,7 @@ class _Catalogue:
         return cls
 
 
-def _suffix(key: str, value: object) -> str:
+def grid_suffix(key: str, value: object) -> str:
     return f"-{key}-" + re.sub(
         r"[^\w.-]+", "_", str(value).lower() if isinstance(value, bool) else str(value)
     )

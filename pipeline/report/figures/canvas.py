@@ -1,0 +1,96 @@
+"""The figures' style, a grid of panels that needs no layout pass, and saving as PDF and PNG."""
+
+import logging
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+BLUE, ORANGE, VERMILION, GREY = "#0072B2", "#E69F00", "#D55E00", "#666666"  # Okabe and Ito's, and a grey
+WIDTH = 7.0  # inches: the text of a two-column page
+LETTER = 0.066  # inches, on average
+LONGEST_LABEL = 40
+DPI = 200
+
+_STYLE: dict[Any, Any] = {
+    "font.size": 8,
+    "axes.titlesize": 8,
+    "axes.titley": 1.0,  # a title that places itself costs a layout pass
+    "axes.linewidth": 0.6,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "lines.linewidth": 1.1,
+    "lines.markersize": 4.5,
+    "legend.frameon": False,
+    "text.parse_math": False,  # a `$` in a name is a dollar sign
+    "pdf.fonttype": 42,  # TrueType: publishers refuse Type 3
+}
+
+
+@contextmanager
+def _styled() -> Iterator[None]:
+    """Our style, whatever the user's, and no messages about the font cache or a missing glyph."""
+    log = logging.getLogger("matplotlib")
+    level = log.level
+    log.setLevel(logging.ERROR)
+    try:
+        import matplotlib.style
+
+        with matplotlib.style.context(_STYLE, after_reset=True), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+            yield
+    finally:
+        log.setLevel(level)
+
+
+def save(draw: Callable[[], "Figure"], folder: Path, name: str) -> bytes:
+    """Writes NAME.pdf and NAME.png, and returns the latter."""
+    folder.mkdir(exist_ok=True)
+    with _styled():
+        figure = draw()
+        figure.savefig(folder / f"{name}.pdf", metadata={"CreationDate": None})
+        figure.savefig(folder / f"{name}.png", dpi=DPI, pil_kwargs={"compress_level": 3})
+    return (folder / f"{name}.png").read_bytes()
+
+
+def panels(
+    count: int, columns: int, height: float, left: float = 0.6, gap: float = 0.2, below: float = 0.3
+) -> tuple["Figure", list["Axes"]]:
+    """Panels in rows. In inches: `gap` lies between two columns, and `below` under each row."""
+    from matplotlib.figure import Figure
+
+    columns, above, foot, right = min(columns, count), 0.36, 0.2, 0.15
+    step = above + height + below
+    tall = -(-count // columns) * step + foot
+    width = min((WIDTH - left - right + gap) / columns - gap, 4.0)
+    wide = left + columns * (width + gap) - gap + right
+    figure, axes = Figure((wide, tall)), []
+    for row, column in (divmod(place, columns) for place in range(count)):
+        x, y = left + column * (width + gap), tall - row * step - above - height
+        axes.append(figure.add_axes((x / wide, y / tall, width / wide, height / tall)))
+        # Labels with a fixed place are not measured against the ticks at every draw.
+        axes[-1].xaxis.set_label_coords(0.5, -0.27 / height)
+        axes[-1].yaxis.set_label_coords(-0.42 / width, 0.5)
+    return figure, axes
+
+
+def label(name: str) -> str:
+    """A long name keeps both ends, since the models of a grid differ at the end."""
+    half = LONGEST_LABEL // 2
+    return name if len(name) <= LONGEST_LABEL else f"{name[: half - 1]}…{name[-half:]}"
+
+
+def room_for(names: Iterable[str]) -> float:
+    return 0.25 + LETTER * max(len(label(name)) for name in names)
+
+
+def title(axes: "Axes", text: str) -> None:
+    """A title on as many as two lines of the panel's width."""
+    letters = int(axes.bbox.width / axes.figure.dpi / LETTER)
+    text = label(text)
+    axes.set_title(text if len(text) <= letters else f"{text[:letters]}\n{text[letters:]}")

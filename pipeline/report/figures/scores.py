@@ -1,0 +1,135 @@
+"""Figures of scores: rankings, RER against dominance, the match of the pairs, and benchmarks."""
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from pipeline.report.figures.canvas import BLUE, GREY, ORANGE, VERMILION, label, panels, room_for, title
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+    from pipeline.report.results import Results
+
+MOST_DOTS = 1000  # in one panel
+LOWEST_RER = -1.5
+ROW = 0.2  # inches for each model
+
+
+def _model_rows(axes: "Axes", names: Sequence[str], named: bool) -> None:
+    axes.set_ylim(len(names) - 0.4, -0.6)
+    axes.set_yticks(range(len(names)) if named else [], [label(name) for name in names] if named else [])
+    axes.locator_params(axis="x", nbins=5)
+    axes.hlines(range(len(names)), 0, 1, "#e4e4e4", lw=0.5, zorder=0, transform=axes.get_yaxis_transform())
+
+
+def _balanced(axes: "Axes", summary: pd.DataFrame, named: bool) -> None:
+    rows = range(len(summary))
+    axes.hlines(rows, summary.balanced_accuracy_low, summary.balanced_accuracy_high, "black")
+    axes.plot(summary.balanced_accuracy.to_numpy(), rows, "o", color="black")
+    axes.set_xlabel("balanced accuracy")
+    _model_rows(axes, list(summary.index), named)
+
+
+def ranking(ranked: pd.DataFrame) -> "Figure":
+    figure, (left, right) = panels(2, 2, ROW * (len(ranked) + 1), room_for(ranked.index), gap=0.35)
+    _balanced(left, ranked, named=True)
+    left.axvline(0.5, color=GREY, ls="--", lw=0.8)
+    rows = range(len(ranked))
+    right.plot(ranked.dominant_recall.to_numpy(), rows, "o", color=BLUE, label="dominant")
+    right.plot(ranked.subordinate_recall.to_numpy(), rows, "^", color=ORANGE, label="subordinate")
+    right.set(xlim=(-0.03, 1.03), xlabel="accuracy by meaning")
+    _model_rows(right, list(ranked.index), named=False)
+    right.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2, handletextpad=0, borderpad=0)
+    return figure
+
+
+def side_by_side(summaries: Mapping[str, pd.DataFrame]) -> "Figure":
+    models = next(iter(summaries.values())).index
+    figure, axes = panels(len(summaries), 2, ROW * (len(models) + 1), room_for(models), gap=0.35)
+    for panel, (name, summary) in zip(axes, summaries.items(), strict=True):
+        _balanced(panel, summary, named=panel is axes[0])
+        title(panel, name)
+    return figure
+
+
+def rer(results: "Results") -> "Figure":
+    count = len(results.models)
+    columns = 3 if count in (3, 5, 6, 9) else 4
+    figure, axes = panels(count, columns, 1.9 if count <= 3 else 1.35, below=0.25)
+    known = results.scores.dropna(subset="rer")
+    start, lowest = min(0.5, known.baseline.min()), max(LOWEST_RER, min(known.rer.min(), -0.1))
+    for place, (model, words) in enumerate(known.groupby("model", sort=False)):
+        panel, (x, y) = axes[place], words[["baseline", "rer"]][:MOST_DOTS].to_numpy().T
+        under = y < LOWEST_RER
+        panel.plot(x[~under], y[~under], "o", color=BLUE, ms=2.6, mew=0, alpha=0.5)
+        panel.plot(x[under], np.full(under.sum(), LOWEST_RER), "v", color=BLUE, ms=3.5, mew=0, alpha=0.7)
+        panel.axhline(0, color="black", lw=0.6)
+        sims = words.groupby("sim")
+        means, ends = sims[["baseline", "rer"]].mean(), sims.baseline.agg(["min", "max"])
+        slopes = results.test("rer_slope", model).estimate.reindex(means.index)
+        heights = ends.sub(means.baseline, axis=0).mul(slopes, axis=0).add(means.rer, axis=0)
+        # One line with gaps, since a line for each of many simulations is slow.
+        xs, ys = (points.assign(gap=np.nan).to_numpy().ravel() for points in (ends, heights))
+        panel.plot(xs, ys, color=VERMILION, lw=1.2 if len(means) <= 5 else 0.3)
+        panel.set(xlim=(start - 0.02, 1.02), ylim=(lowest - 0.08, 1.08))
+        panel.locator_params(nbins=4, steps=[1, 2, 5, 10])
+        if place % columns:
+            panel.tick_params(labelleft=False)
+        else:
+            panel.set_ylabel("RER")
+        if place >= count - columns:
+            panel.set_xlabel("dominance (baseline)")
+        title(panel, model)
+    return figure
+
+
+def matching(properties: Mapping[str, tuple[pd.Series, pd.Series]]) -> "Figure":
+    figure, axes = panels(len(properties), 3, 1.6, gap=0.55)
+    for panel, (name, both) in zip(axes, properties.items(), strict=True):
+        target, found = (values.to_numpy(float)[:MOST_DOTS] for values in both)
+        ends = [min(target.min(), found.min()), max(target.max(), found.max())]
+        panel.plot(ends, ends, color=GREY, lw=0.6)
+        panel.plot(target, found, "o", color=BLUE, ms=3, mew=0, alpha=0.5)
+        panel.locator_params(nbins=4, steps=[1, 2, 5, 10])
+        panel.set_xlabel("target")
+        title(panel, name)
+    axes[0].set_ylabel("found")
+    return figure
+
+
+def grids(series: Sequence[tuple[str, str, Sequence[str], pd.DataFrame]]) -> "Figure":
+    """For each model's name and setting: the values, and their summaries."""
+    figure, axes = panels(len(series), 3, 1.4, gap=0.5, below=0.4)
+    for panel, (name, key, values, summary) in zip(axes, series, strict=True):
+        places = range(len(values))
+        panel.vlines(places, summary.balanced_accuracy_low, summary.balanced_accuracy_high, BLUE)
+        panel.plot(places, summary.balanced_accuracy.to_numpy(), "o-", color=BLUE)
+        panel.set_xticks(places, [label(value) for value in values])
+        panel.set(xlim=(-0.5, len(values) - 0.5), xlabel=key)
+        panel.locator_params(axis="y", nbins=4, steps=[1, 2, 5, 10])
+        title(panel, name)
+    for panel in axes[::3]:
+        panel.set_ylabel("balanced accuracy")
+    return figure
+
+
+def benchmarks(scores: Mapping[str, pd.DataFrame]) -> "Figure":
+    """For each benchmark, one measure's rows."""
+    models = list(pd.concat(scores.values()).model.unique())
+    figure, axes = panels(len(scores), 3, ROW * (len(models) + 1), room_for(models), gap=0.3, below=0.4)
+    for place, (name, rows) in enumerate(scores.items()):
+        panel, known = axes[place], rows.dropna(subset="value")
+        places = [models.index(model) for model in known.model]
+        panel.barh(places, known.value, 0.65, color=BLUE)
+        for row, value, coverage in zip(places, known.value, known.coverage, strict=True):
+            panel.text(max(value, 0), row, f" ({coverage:.0%})", va="center", size=6.5, color=GREY)
+        low, high = min([0, *known.value]), max([0.01, *known.value])
+        panel.set(xlim=(low, high + 0.35 * (high - low)), xlabel=rows.metric.iloc[0])
+        _model_rows(panel, models, named=place % 3 == 0)
+        panel.locator_params(axis="x", nbins=3)
+        title(panel, name)
+    return figure

@@ -1,0 +1,106 @@
+"""The page of the artificial language."""
+
+from functools import partial
+from pathlib import Path
+
+import pandas as pd
+
+from pipeline.report import methods
+from pipeline.report.figures import language as figures
+from pipeline.report.page import About, Figures, Page, Picture, Section, Table
+from pipeline.report.results import read_frame
+from pipeline.report.wording import listed
+from pipeline.steps.base import count
+
+RIGHT, STRONG = "right_verb_wins", "break_as_strong"
+
+
+def meets(probes: pd.DataFrame, *criteria: str) -> bool:
+    """Whether, at each ratio, every noun meets the criteria in more than half of the seeds."""
+    met = probes[list(criteria)].all(axis=1)
+    return bool((met.groupby([probes.ratio, probes.context]).mean() > 0.5).all())
+
+
+def tally(probes: pd.DataFrame, *criteria: str) -> Figures:
+    return Figures(f"{probes[list(criteria)].all(axis=1).sum()} of {len(probes)}")
+
+
+def page(folder: Path, about: About) -> Page:
+    curve = read_frame(folder / "curve.parquet")
+    return Page(
+        "The artificial language",
+        finding(curve, about),
+        [*sections(folder, curve, about), *methods.sections(about, [method(about)])],
+    )
+
+
+def _lost_at(probes: pd.DataFrame) -> float | None:
+    """The lowest ratio at which the right verb does not win for both rare meanings."""
+    return next(
+        (ratio for ratio, at in probes[~probes.dominant].groupby("ratio") if not meets(at, RIGHT)), None
+    )
+
+
+def finding(curve: pd.DataFrame, about: About) -> list[str]:
+    ratio, models = about["settings"]["artificial"]["ratio"], dict(list(curve.groupby("model", sort=False)))
+    right = [name for name, probes in models.items() if meets(probes[probes.ratio == ratio], RIGHT)]
+    both = [name for name, probes in models.items() if meets(probes[probes.ratio == ratio], RIGHT, STRONG)]
+    lost = {name: _lost_at(probes) for name, probes in models.items()}
+    kept = [name for name, at in lost.items() if at is None]
+    sentences = [
+        f"With one meaning of “break” {ratio:g} times as frequent as each other, the right verb wins for all "
+        f"three meanings in {listed(right) or 'no model'}."
+    ]
+    if right:
+        sentences.append(f"“Break” is also about as strong as that verb in {listed(both) or 'none of them'}.")
+    if kept:
+        sentences.append(f"The rare meanings are kept up to {curve.ratio.max():g}:1 by {listed(kept)}.")
+    if losses := [f"{name} at {at:g}:1" for name, at in lost.items() if at is not None]:
+        sentences.append(f"A rare meaning is first missed by {listed(losses)}.")
+    return sentences
+
+
+def sections(folder: Path, curve: pd.DataFrame, about: About) -> list[Section]:
+    settings = about["settings"]["artificial"]
+    ratios = dict.fromkeys((1, settings["ratio"]))
+    criteria = {"right verb wins": RIGHT, "“break” as strong": STRONG}
+    rows = [
+        {"model": name}
+        | {
+            f"{label}, {ratio:g}:1": tally(probes[probes.ratio == ratio], criterion)
+            for ratio in ratios
+            for label, criterion in criteria.items()
+        }
+        | {"rare meaning first missed at": Figures(f"{at:g}:1" if (at := _lost_at(probes)) else "-")}
+        for name, probes in curve.groupby("model", sort=False)
+    ]
+    cosines = Picture(
+        "cosines",
+        "Cosines by context, as in Figure 2 of the paper. The right verb is stop for car, smash for plate "
+        f"and report for news. A bar is the mean of {count(settings['seeds'], 'seed')}, and its whisker their "
+        "range. Each panel has its own scale, and a supervised rule shows its score.",
+        partial(figures.cosines, read_frame(folder / "similarities.parquet"), settings["ratio"]),
+    )
+    success = Picture(
+        "curve",
+        "The share of the probes of the two rare meanings, over all seeds, that meet each criterion.",
+        partial(figures.curve, curve[~curve.dominant], criteria),
+    )
+    table = Table.of(rows, "Probes that meet each criterion, of three nouns for each seed.")
+    return [Section("Artificial language", [cosines, table]), Section("Success against ratio", [success])]
+
+
+def method(about: About) -> str:
+    settings = about["settings"]["artificial"]
+    thinned = "their whole frames" if settings["thinning"] == "frames" else "their sentences with “break”"
+    return (
+        f"The artificial language follows Jamieson et al. (2018): {settings['sentences']:,} sentences of a "
+        "subject, a verb and an object, in which “break” shares its objects with stop, smash and report. In "
+        f"the unbalanced corpus the first meaning was {settings['ratio']:g} times as frequent as each of the "
+        f"others, for which {thinned} were thinned. Each model was trained with "
+        f"{count(settings['seeds'], 'seed')} at each ratio, and probed with car, plate and news, together "
+        "with “woman” if it predicts words and with “break” if it counts them. The right verb wins if it is "
+        "stronger than both wrong ones. “Break” is about as strong if it is nearer to the right verb than to "
+        "the better wrong one. A model meets a criterion if it does so for each noun in more than half of "
+        "the seeds."
+    )

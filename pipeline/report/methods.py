@@ -1,0 +1,95 @@
+"""The methods paragraph, the settings and the references, from what the run recorded."""
+
+import tomllib
+from collections.abc import Iterator, Mapping, Sequence
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from conf.datasets import DATASETS
+from pipeline.report.page import About, Items, Section, Table
+from pipeline.report.wording import listed, setting
+from pipeline.steps.base import count
+
+SCORING = (
+    "With no usable context, or a tie, the prediction was the dominant meaning. Balanced accuracy is the "
+    "mean of the accuracy on dominant and on subordinate items, and ranks the models."
+)
+_CORPORA = {"demo": "the sample of English Wikipedia that gensim installs", "openstax": "OpenStax textbooks"}
+
+
+def read_conf(name: str) -> dict[str, Any]:
+    return tomllib.loads((files("conf") / name).read_text(encoding="utf-8"))
+
+
+def parts_of(model: Mapping[str, Any]) -> Iterator[Mapping[str, Any]]:
+    """A model's settings, and those of the encoders inside it."""
+    yield model
+    if isinstance(model.get("encoder"), Mapping):
+        yield from parts_of(model["encoder"])
+
+
+def corpus_name(about: About) -> str:
+    return Path(about["settings"]["corpus"]["path"]).name
+
+
+def corpus(about: About) -> str:
+    facts, settings = about["corpus"], about["settings"]["corpus"]
+    text = (
+        f"The corpus was {_CORPORA.get(settings['path'], corpus_name(about))}: "
+        f"{count(facts['documents'], 'document')} with {count(facts['tokens'], 'lower-cased token')} of "
+        f"{count(facts['words'], 'word')} (fingerprint {facts['fingerprint'][:12]})."
+    )
+    if settings["passage_tokens"]:
+        text += f" Documents over {settings['passage_tokens']:,} tokens were cut into passages."
+    if settings["drop_repeats"]:
+        text += f" Exact repeats of a passage were dropped ({facts['repeated_passages']:,})."
+    if settings["stop_words"]:
+        text += f" Stop words came from {Path(settings['stop_words']).name}."
+    if facts["train_tokens"] == facts["tokens"]:
+        return f"{text} Models were trained on all of it."
+    half = "its first half" if settings["split"] == "half" else f"a random half (seed {settings['seed']})"
+    return f"{text} Models were trained on {half}, {facts['train_tokens']:,} tokens, and tested on the rest."
+
+
+def sections(about: About, paragraphs: Sequence[str]) -> list[Section]:
+    versions = dict(about["versions"])
+    ours = versions.pop("homonymlab")
+    software = listed((f"{name} {version}" for name, version in versions.items()), len(versions))
+    tables = [
+        _models(models, caption)
+        for models, caption in (
+            (about["settings"]["models"] if "corpus" in about else {}, "The settings of each model."),
+            (about.get("artificial_models"), "The settings of each model in the artificial language."),
+        )
+        if models
+    ]
+    known = read_conf("citations.toml")
+    licences = [
+        f"{dataset.title}. Licence: {dataset.licence}."
+        for dataset in DATASETS.values()
+        if dataset.citation in about["citations"] and _used(dataset.citation, about)
+    ]
+    return [
+        Section("Methods", [*paragraphs, f"The run used homonymlab {ours} with {software}.", *tables]),
+        Section("References", [Items(sorted(known.get(key, key) for key in about["citations"]))]),
+        Section("Data", [Items(licences)] * bool(licences)),
+    ]
+
+
+def _used(citation: str, about: About) -> bool:
+    """eDom is also cited for the built-in profile, which reads none of its data."""
+    return citation != DATASETS["edom"].citation or about["settings"]["pairs"]["homonyms"] == "edom"
+
+
+def _models(models: Mapping[str, Mapping[str, Any]], caption: str) -> Table:
+    rows = [[name, model["type"], _settings(model)] for name, model in models.items()]
+    return Table(["model", "type", "settings"], rows, f"{caption} run.json has every setting of the run.")
+
+
+def _settings(model: Mapping[str, Any]) -> str:
+    return ", ".join(
+        f"{key} = {value['type']} ({_settings(value)})" if key == "encoder" else f"{key} = {setting(value)}"
+        for key, value in model.items()
+        if key != "type"
+    )

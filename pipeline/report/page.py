@@ -1,0 +1,101 @@
+"""What a page is made of, and how it becomes one HTML file. All of its text is escaped."""
+
+from base64 import b64encode
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+
+import jinja2
+
+from pipeline.report.figures.canvas import save
+from pipeline.terminal import cell
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+About: TypeAlias = Mapping[str, Any]  # run.json
+
+
+class Figures(str):
+    """Numbers that are already set as text. They are aligned as numbers are, and sort by the first."""
+
+
+class Verdict(str):
+    """Text that stands out in a table."""
+
+
+class Example(NamedTuple):
+    context: str
+    gold: str
+    predicted: str | None
+
+
+Examples: TypeAlias = Mapping[str, Mapping[bool, Example]]  # by model, and by whether it was right
+
+
+@dataclass(frozen=True)
+class Table:
+    columns: Sequence[str]
+    rows: Sequence[Sequence[Any]]
+    caption: str = ""
+    searchable: bool = False
+    examples: Sequence[Examples] = ()  # for each row
+
+    @classmethod
+    def of(cls, records: Sequence[Mapping[str, Any]], caption: str = "") -> "Table":
+        return cls(list(records[0]) if records else [], [list(row.values()) for row in records], caption)
+
+    @property
+    def numeric(self) -> list[bool]:
+        return [
+            all(isinstance(value, Figures) or not isinstance(value, str) for value in column)
+            for column in zip(*self.rows, strict=True)
+        ]
+
+
+@dataclass(frozen=True)
+class Picture:
+    name: str  # of its files in figures/
+    caption: str
+    draw: Callable[[], "Figure"]
+
+
+@dataclass(frozen=True)
+class Items:
+    lines: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    blocks: Sequence[str | Table | Picture | Items]  # a string is a paragraph
+
+
+@dataclass(frozen=True)
+class Page:
+    title: str
+    finding: Sequence[str]  # sentences
+    sections: Sequence[Section]  # one without blocks is left out
+
+
+def render(page: Page, task: str, folder: Path) -> None:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("pipeline.report"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {"cell": cell, "kind": lambda value: type(value).__name__}
+    sections = [section for section in page.sections if section.blocks]
+    images = {
+        block.name: b64encode(save(block.draw, folder / "figures", block.name)).decode()
+        for section in sections
+        for block in section.blocks
+        if isinstance(block, Picture)
+    }
+    html = environment.get_template("report.html").render(
+        page=page, sections=sections, images=images, task=task
+    )
+    (folder / "report.html").write_text(html, encoding="utf-8")

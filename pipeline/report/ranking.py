@@ -1,0 +1,183 @@
+"""What pseudo-homonyms and real senses both get: the finding, the ranking, and RER against dominance."""
+
+from functools import partial
+from math import isnan
+from typing import Any
+
+from pipeline.report.figures import scores as figures
+from pipeline.report.methods import parts_of
+from pipeline.report.page import About, Figures, Picture, Section, Table
+from pipeline.report.results import ALPHA, Results, significant
+from pipeline.report.wording import listed, p_value, signed, with_interval
+from pipeline.steps.base import count
+from pipeline.terminal import cell
+
+PRETRAINED = ("transformer", "pretrained")
+MOST_SIMULATIONS = 20  # that get rows of their own
+
+
+def balanced(row: Any) -> Figures:
+    return with_interval(row.balanced_accuracy, row.balanced_accuracy_low, row.balanced_accuracy_high)
+
+
+def accuracy(row: Any) -> Figures:
+    return with_interval(row.accuracy, row.accuracy_low, row.accuracy_high)
+
+
+def finding(results: Results) -> list[str]:
+    ranked = results.ranked
+    best, (name, *others) = ranked.iloc[0], ranked.index
+    against = f"{best.accuracy:.3f} against a baseline of {best.baseline:.3f}"
+    if isnan(best.balanced_accuracy):
+        return [
+            f"The accuracy of {name} is {against}.",
+            "The test items lack either dominant or subordinate meanings, so there is no balanced accuracy.",
+        ]
+    level = [other for other in others if ranked.balanced_accuracy[other] == best.balanced_accuracy]
+    close = [other for other in others if not results.apart(name, other)]
+    lead = "shares the highest" if level else "has the highest" if others else "has a"
+    sentences = [
+        f"{name} {lead} balanced accuracy{',' if others else ' of'} {balanced(best)}: it finds "
+        f"{best.dominant_recall:.0%} of the dominant meanings and {best.subordinate_recall:.0%} of the "
+        f"subordinate ones, and its accuracy is {against}."
+    ]
+    if isnan(best.balanced_accuracy_low):
+        sentences.append(f"There are too few {results.unit}s for an interval.")
+    elif close:
+        sentences.append(f"Its 95% interval overlaps with that of {listed(close)}.")
+    elif others:
+        second = f"{others[0]} ({ranked.balanced_accuracy.iloc[1]:.3f})"
+        sentences.append(f"Its 95% interval lies above that of the next model, {second}.")
+    return sentences + _against_baseline(results)
+
+
+def _against_baseline(results: Results) -> list[str]:
+    outcomes: dict[str, list[str]] = {}
+    sims = len(results.sims)
+    for model in results.ranked.index:
+        test = results.test("accuracy", model, "baseline")
+        if test.p.isna().all():
+            continue
+        above, below = significant(test, 1), significant(test, -1)
+        outcome = "above" if above == sims else "below" if below == sims else "mixed" * bool(above or below)
+        outcomes.setdefault(outcome, []).append(model)
+    every = " in every simulation" * (sims > 1)
+    phrases = {
+        "above": f"is above the baseline{every}",
+        "below": f"is below the baseline{every}",
+        "mixed": "differs from the baseline in some simulations only",
+        "": "does not differ significantly from the baseline",
+    }
+    told = [f"{phrase} for {listed(outcomes[key])}" for key, phrase in phrases.items() if key in outcomes]
+    return [f"Over {results.unit}s, accuracy {'; it '.join(told)}."] * bool(told)
+
+
+def cautions(results: Results, about: About) -> list[str]:
+    """What sets the models apart, other than how they represent meaning."""
+    ranked, notes = results.ranked, []
+    if 0 < ranked.supervised.sum() < len(ranked):
+        notes.append(
+            f"Supervised, that is, fitted to labelled examples of each meaning: "
+            f"{listed(ranked.index[ranked.supervised])}. The other models decide from cue words."
+        )
+    if ranked.context.nunique() > 1:
+        notes.append("The models see different amounts of context, which the ranking gives for each.")
+    pretrained = [
+        name
+        for name, model in about["settings"]["models"].items()
+        if any(part["type"] in PRETRAINED for part in parts_of(model))
+    ]
+    if pretrained:
+        notes.append(f"A pretrained encoder or space may have seen the test text: {listed(pretrained)}.")
+    if unsure := [f"{name} ({share:.0%})" for name, share in ranked.fallback.items() if share >= 0.05]:
+        notes.append(f"For want of a decision, the dominant meaning was given on items of {listed(unsure)}.")
+    return notes
+
+
+def ranking(results: Results, about: About) -> Section:
+    ranked, unit = results.ranked, results.unit
+    rows = [
+        {"model": row.Index, "balanced accuracy": balanced(row), "accuracy": accuracy(row), "RER": row.rer}
+        | {"dominant recall": row.dominant_recall, "subordinate recall": row.subordinate_recall}
+        | ({"word accuracy": row.word_accuracy, "sense recall": row.sense_recall} if unit == "word" else {})
+        | {"seconds": seconds(about, row.Index), "context": row.context}
+        | {"supervised": "yes" if row.supervised else "no"}
+        for row in ranked.itertuples()
+    ]
+    pooled = (
+        " Pairs of all simulations are resampled together. They share words and test text, so the "
+        "intervals hold for this corpus and split only."
+    ) * (len(results.sims) > 1)
+    caption = (
+        f"Rates over {count(int(ranked.n.iloc[0]), 'item')}, with 95% bootstrap intervals over {unit}s."
+        f"{pooled} Always choosing the dominant meaning gives an accuracy of {cell(ranked.baseline.iloc[0])} "
+        "and a balanced accuracy of 0.5. Seconds are task time for training and scoring in the whole run; "
+        "training that two models share counts for both."
+    )
+    picture = Picture(
+        "ranking",
+        "Left: balanced accuracy with its 95% interval; the dashed line is the baseline. "
+        "Right: accuracy on the dominant and on the subordinate meanings.",
+        partial(figures.ranking, ranked),
+    )
+    return Section("Ranking", [Table.of(rows, caption), picture])
+
+
+def seconds(about: About, model: str) -> Figures:
+    return Figures(f"{sum(about['model_seconds'][model].values()):,.1f}")
+
+
+def dominance(results: Results) -> Section:
+    unit, several = results.unit, len(results.sims) > 1
+    rows = []
+    for model in results.ranked.index:
+        gain, slope, correlation, flat = (
+            results.overall_test(name, model, "baseline" if name == "accuracy" else None)
+            for name in ("accuracy", "rer_slope", "rer_correlation", "balanced_accuracy_slope")
+        )
+        crossing = results.overall_test("rer_zero_crossing", model).estimate
+        gains = [signed(gain.estimate), signed(gain.statistic, 2), p_value(gain.p_holm)]
+        line = [signed(slope.estimate, 2), signed(correlation.estimate, 2), p_value(slope.p_holm)]
+        zero = crossing if 0 <= crossing <= 1 else None
+        rows.append([model, *gains, *line, zero, signed(flat.estimate, 2), p_value(flat.p_holm)])
+    columns = ["model", "accuracy − baseline", "t", "p", "RER slope", "r", "p", "RER is 0 at"]
+    over = f"the estimates of {len(results.sims)} simulations" if several else f"{unit}s"
+    table = Table(
+        [*columns, "balanced accuracy slope", "p"],
+        rows,
+        f"Two-tailed t-tests over {over}, with Holm's correction; p < {ALPHA} counts as significant. "
+        f"Every {unit} weighs the same here. A line that does not reach 0 at a possible dominance has no "
+        "crossing. tests.parquet has every test, also of each model against each other.",
+    )
+    first = results.scores[results.scores.model == results.models[0]]
+    text = (
+        "The reduction in error rate (RER) is (accuracy − baseline) / (1 − baseline), where the baseline is "
+        "the dominant meaning's share of the test items. It falls with dominance even at constant accuracy, "
+        "so the slope of balanced accuracy is the better sign of a model that loses rare meanings."
+    )
+    if undefined := int(first.rer.isna().sum()):
+        text += f" RER is undefined for {count(undefined, unit)} with no subordinate test item."
+    if undefined == len(first):
+        return Section("Dominance", [text, table])
+    some = f" Dots are drawn for the first {figures.MOST_DOTS:,} {unit}s." * (len(first) > figures.MOST_DOTS)
+    picture = Picture(
+        "rer",
+        f"RER against dominance, as in Figure 4 of the paper. A dot is a {unit}, and a line is the "
+        f"least-squares fit{' of one simulation' * several}. A triangle on the lower edge is a {unit} below "
+        f"{figures.LOWEST_RER:g}, which counts in the fit at its true value.{some}",
+        partial(figures.rer, results),
+    )
+    return Section("Dominance", [text, picture, table])
+
+
+def by_simulation(results: Results) -> Section:
+    if len(results.sims) < 2:
+        return Section("", [])
+    shown = results.sims[:MOST_SIMULATIONS]
+    rows = [
+        [row.sim, row.model, row.n, row.baseline, accuracy(row), balanced(row), row.rer]
+        for row in results.summary[results.summary.sim.isin(shown)].itertuples()
+    ]
+    columns = ["simulation", "model", "items", "baseline", "accuracy", "balanced accuracy", "RER"]
+    caption = f"The first {len(shown)} simulations. summary.parquet has all." * (shown != results.sims)
+    return Section("Each simulation", [Table(columns, rows, caption, searchable=True)])

@@ -1,0 +1,111 @@
+"""The pages about the models themselves: their scores on other benchmarks, and the saved models."""
+
+from functools import partial
+from math import isnan
+from pathlib import Path
+
+import pandas as pd
+
+from pipeline.report import methods
+from pipeline.report.figures import scores as figures
+from pipeline.report.page import About, Figures, Items, Page, Picture, Section, Table
+from pipeline.report.ranking import seconds
+from pipeline.report.results import read_frame
+from pipeline.report.wording import listed
+from pipeline.steps.base import count
+from pipeline.terminal import cell
+
+_RATINGS = "The correlation of cosines with people's ratings of"
+_BENCHMARKS = {
+    "simlex999": ("SimLex-999", f"{_RATINGS} similarity."),
+    "wordsim353": ("WordSim-353", f"{_RATINGS} similarity and relatedness."),
+    "men": ("MEN", f"{_RATINGS} relatedness."),
+    "table": ("Your ratings", f"{_RATINGS} the pairs in vectors.similarity."),
+    "analogies": ("Analogies", "The share of analogy questions that vector offsets answer."),
+    "usf": (
+        "Free association",
+        "How well cosines predict the responses to a cue in the USF norms: from context vectors alone (cc), "
+        "and from the cue's context vector and the response's target vector (ct).",
+    ),
+    "raw-c": ("RAW-C", f"{_RATINGS} one word's relatedness in two sentences."),
+    "ner": ("Named entities", "Tagging with a linear classifier, from vectors or from one-hot words."),
+}
+
+
+def page(folder: Path, about: About) -> Page:
+    scores = read_frame(folder / "vector_scores.parquet")
+    sections, leading = [], {}
+    for benchmark, rows in scores.groupby("benchmark", sort=False):
+        title, text = _BENCHMARKS.get(benchmark, (benchmark, ""))
+        sections.append(Section(title, [text, _table(rows)]))
+        leading[title] = rows[rows.metric == rows.metric.iloc[0]]
+    notes = [
+        *about["corpus"]["notes"],
+        "A score is over the items that the model covers, so two scores compare only if their coverage is "
+        "alike. The scores have no intervals, and a small difference may be noise.",
+    ]
+    picture = Picture(
+        "benchmarks",
+        "The first measure of each benchmark, with its coverage in brackets. Higher is better.",
+        partial(figures.benchmarks, leading),
+    )
+    candidates = about["settings"]["vectors"]["candidates"]
+    method = f"Analogies and associations were sought among the {candidates:,} most frequent words."
+    searched = scores.benchmark.isin(["analogies", "usf"]).any()
+    return Page(
+        f"Vectors from {methods.corpus_name(about)}",
+        _finding(leading),
+        [
+            Section("Read with care", [Items(notes)]),
+            Section("Overview", [picture] * bool(leading)),
+            *sections,
+            *methods.sections(about, [methods.corpus(about), *[method] * bool(searched)]),
+        ],
+    )
+
+
+def _finding(leading: dict[str, pd.DataFrame]) -> list[str]:
+    wins: dict[str, list[str]] = {}
+    for title, rows in leading.items():
+        if rows.value.notna().any():
+            best = rows[rows.value == rows.value.max()]
+            lead = f"{listed(best.model)} {'scores' if len(best) == 1 else 'score'}"
+            lead += " highest" * (int(rows.value.count()) > len(best))
+            wins.setdefault(lead, []).append(f"on {title} ({best.metric.iloc[0]} {best.value.iloc[0]:.3f})")
+    if not wins:
+        return ["No model covers enough of any benchmark to get a score."]
+    coverage = pd.concat(leading.values()).coverage
+    return [
+        *(f"{lead} {listed(where, len(leading))}." for lead, where in wins.items()),
+        f"Coverage runs from {coverage.min():.0%} to {coverage.max():.0%}.",
+    ]
+
+
+def _table(rows: pd.DataFrame) -> Table:
+    metrics = list(rows.metric.unique())
+    cells = {
+        (row.model, row.metric): Figures(f"{cell(row.value)} ({row.coverage:.0%})")
+        for row in rows.itertuples()
+        if not isnan(row.coverage)
+    }
+    models = rows[rows.metric == metrics[0]].sort_values("value", ascending=False, kind="stable").model
+    return Table(
+        ["model", *(f"{metric} (coverage)" for metric in metrics)],
+        [[model, *(cells.get((model, metric)) for metric in metrics)] for model in models],
+    )
+
+
+def trained_page(folder: Path, about: About) -> Page:
+    models, corpus = about["settings"]["models"], about["corpus"]
+    rows = []
+    for name in models:
+        size = sum(file.stat().st_size for file in (folder / "models" / name).rglob("*") if file.is_file())
+        rows.append([name, seconds(about, name), Figures(f"{size / 10**6:,.1f}"), f"models/{name}"])
+    table = Table(
+        ["model", "training seconds", "MB", "saved as"], rows, "pipeline.load_model opens a folder."
+    )
+    return Page(
+        f"Models of {methods.corpus_name(about)}",
+        [f"The run trained {listed(models)} on {count(corpus['tokens'], 'token')}.", *corpus["notes"]],
+        [Section("Saved models", [table]), *methods.sections(about, [methods.corpus(about)])],
+    )

@@ -1,0 +1,41 @@
+"""Numbers and names as they stand in sentences and cells."""
+
+from collections.abc import Iterable
+from math import isnan
+
+from pipeline.report.page import Figures
+from pipeline.terminal import cell
+
+MOST_NAMED = 6
+
+
+def listed(names: Iterable[object], most: int = MOST_NAMED) -> str:
+    """As in "a, b and c", or "a, b and 7 more"."""
+    parts = list(map(str, names))
+    if len(parts) > most:
+        parts[most - 1 :] = [f"{len(parts) - most + 1} more"]
+    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
+
+
+def with_interval(value: float, low: float, high: float) -> Figures:
+    return Figures(cell(value) + ("" if isnan(low) else f" [{low:.3f}, {high:.3f}]"))
+
+
+def signed(value: float, digits: int = 3) -> Figures:
+    return Figures(cell(None) if isnan(value) else f"{value:+.{digits}f}")
+
+
+def p_value(p: float) -> Figures:
+    return Figures("<0.001" if p < 0.001 else cell(p))
+
+
+def series(values: Iterable[float]) -> str:
+    """A value for each simulation or, if there are many, their range."""
+    known = [value for value in values if not isnan(value)]
+    if len(known) > MOST_NAMED:
+        return f"{min(known):.2f} to {max(known):.2f}"
+    return ", ".join(f"{value:.2f}" for value in known) or cell(None)
+
+
+def setting(value: object) -> str:
+    return "automatic" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
