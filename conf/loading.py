@@ -4,16 +4,16 @@ import tomllib
 from collections.abc import Mapping
 from importlib.resources import files
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from conf.errors import UserError, suggest
 from conf.schema import Section, Settings
 
 PRESETS = files("conf") / "presets"
 SECTIONS: dict[str, type[Section]] = {
-    name: field.annotation
+    name: cast(type[Section], field.annotation)
     for name, field in Settings.model_fields.items()
-    if name not in ("models", "folder") and field.annotation is not None
+    if name not in ("models", "folder")
 }
 
 

@@ -29,14 +29,14 @@ def ship(spark: SparkSession, sources: Iterable[Path], scratch: Path) -> None:
         if source.is_dir():
             copy = shutil.make_archive(str(scratch / source.name), "zip", source.parent, source.name)
         else:
-            copy = shutil.copy(source, scratch)
+            copy = shutil.copy(source, str(scratch))
         spark.sparkContext.addPyFile(Path(copy).as_uri())
 
 
 def check_executors(spark: SparkSession, scratch: Path, inputs: Sequence[Path]) -> None:
     """Refuses, before any work, a cluster that lacks the code, or does not share --out and the inputs."""
     context = spark.sparkContext
-    if context.master.startswith("local[") or context.master == "local":
+    if str(context.master).partition("[")[0] == "local":
         return
     folder, paths, libraries = str(scratch), list(map(str, inputs)), LIBRARIES
     cure = "--out and all inputs must be on a file system that every node shares."

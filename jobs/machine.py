@@ -4,34 +4,44 @@ import os
 import re
 import shutil
 import subprocess
+import sys
+from importlib.metadata import version
 from pathlib import Path
 
 import psutil
+import xxhash
 
 from conf.errors import UserError
 
-JAVA_VERSIONS = (17, 21, 25)
+JAVA_VERSIONS = ("17", "21", "25")
+INSTALLED = Path(sys.prefix, "share", "homonymlab")  # by `homonymlab setup`
+PRIVATE_JAVA = INSTALLED / "java"
+RECORD_CLASSES = "HOMONYMLAB_RECORD_CLASSES"  # names the class archive that this process's JVM is to write
 GB = 2**30
 
 
 def java_home() -> Path:
-    """The Java that Spark will run: JAVA_HOME's, or else the one on the PATH."""
-    home = os.environ.get("JAVA_HOME")
+    """The Java that Spark will run: our private one, or else JAVA_HOME's, or else the one on the PATH."""
+    private = PRIVATE_JAVA / "lib" / "jvm"
+    home = private if (private / "bin" / "java").exists() else os.environ.get("JAVA_HOME")
     java = shutil.which("java", path=f"{home}/bin" if home else None)
     found = f"JAVA_HOME={home} has none" if home else "there is none on the PATH"
     if java:
-        command = [java, "-XshowSettings:properties", "-version"]
-        properties = dict(
-            re.findall(r"(\S+) = (.*)", subprocess.run(command, capture_output=True, text=True).stderr)
+        shown = subprocess.run(
+            [java, "-XshowSettings:properties", "-version"], capture_output=True, text=True
         )
-        version = properties.get("java.specification.version")
-        if version in map(str, JAVA_VERSIONS):
+        properties = dict(re.findall(r"(\S+) = (.*)", shown.stderr))
+        release = properties.get("java.specification.version")
+        if release in JAVA_VERSIONS:
             return Path(properties["java.home"])
-        found = f"{java} is version {version}" if version else f"{java} does not run"
-    raise UserError(
-        f"Spark needs Java 17, 21 or 25, and {found}: install one (conda install -c conda-forge openjdk=21) "
-        "and set JAVA_HOME, or use `make run`."
-    )
+        found = f"{java} is version {release}" if release else f"{java} does not run"
+    raise UserError(f"Spark needs Java 17, 21 or 25, and {found}. Run `homonymlab setup` to install one.")
+
+
+def class_archive(java: Path) -> Path:
+    """Spark's classes as this Java has loaded them once before, which it can map instead of loading."""
+    built_for = f"{java} {(java / 'bin' / 'java').stat().st_mtime} {version('pyspark')}"
+    return INSTALLED / f"spark-{xxhash.xxh3_64_hexdigest(built_for.encode())}.jsa"
 
 
 def allocated_cores() -> int | None:

@@ -2,13 +2,18 @@
 
 import atexit
 import os
+import shutil
+import signal
 import sys
+import tempfile
+import threading
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psutil
+import pyspark
 from pyspark import SparkConf, SparkContext
 from pyspark.sql import SparkSession
 
@@ -38,7 +43,7 @@ EMBEDDED = {
     "spark.network.timeout": "7d",  # a laptop that wakes from sleep has not lost its executor
 }
 # The JVM only schedules and shuffles a little, so a quick start matters more than its peak speed.
-JVM_OPTIONS = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-UsePerfData"
+JVM_OPTIONS = ("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData")
 
 
 def start(log: Path) -> SparkSession:
@@ -46,8 +51,15 @@ def start(log: Path) -> SparkSession:
     if running := SparkSession.getActiveSession():
         return running
     settings = DEFAULTS | {f"spark.executorEnv.{name}": value for name, value in WORKER_ENVIRONMENT.items()}
+    on_interrupt = signal.getsignal(signal.SIGINT)
     with warnings.catch_warnings(action="ignore"):
-        return _join(settings) if "PYSPARK_GATEWAY_PORT" in os.environ else _embed(settings, log)
+        spark = _join(settings) if "PYSPARK_GATEWAY_PORT" in os.environ else _embed(settings, log)
+    if (
+        threading.current_thread() is threading.main_thread()
+        and on_interrupt is not signal.default_int_handler
+    ):
+        signal.signal(signal.SIGINT, on_interrupt)  # Spark has put its own handler in the place of ours
+    return spark
 
 
 def progress() -> tuple[int, int]:
@@ -63,27 +75,35 @@ def _join(settings: dict[str, str]) -> SparkSession:
     """Under spark-submit, whose master and settings win over ours."""
     SparkContext._ensure_initialized()
     conf = SparkConf()
-    for key, value in settings.items():
+    for key, value in (settings | {"spark.log.level": "ERROR"}).items():
         conf.setIfMissing(key, value)
     spark: SparkSession = SparkSession.builder.config(conf=conf).getOrCreate()
-    spark.sparkContext.setLogLevel("ERROR")
     return spark
 
 
 def _embed(settings: dict[str, str], log: Path) -> SparkSession:
+    java, temporary = machine.java_home(), Path(tempfile.mkdtemp(prefix="homonymlab-"))
+    recording = os.environ.get(machine.RECORD_CLASSES)
+    archive = machine.class_archive(java)
+    classes = f"-XX:ArchiveClassesAtExit={recording}" if recording else f"-XX:SharedArchiveFile={archive}"
+    options = [
+        *JVM_OPTIONS,
+        f"-Djava.io.tmpdir={temporary}",
+        *[classes] * bool(recording or archive.exists()),
+    ]
     os.environ |= {
-        "JAVA_HOME": str(machine.java_home()),
+        "JAVA_HOME": str(java),
         "PYSPARK_PYTHON": sys.executable,
+        "SPARK_HOME": str(Path(pyspark.__file__).parent),  # another Spark's jars would not fit this pyspark
+        "SPARK_CONF_DIR": str(machine.INSTALLED / "conf"),  # none: a class archive needs an empty one
+        "SPARK_LAUNCHER_OPTS": " ".join(JVM_OPTIONS),
         "SPARK_LOCAL_IP": "127.0.0.1",
     }
     settings = settings | EMBEDDED
     settings["spark.master"] = f"local[{machine.allocated_cores() or '*'}]"
     settings["spark.driver.memory"] = f"{machine.heap_megabytes()}m"
-    settings["spark.driver.extraJavaOptions"] = JVM_OPTIONS
-    others = psutil.Process().children()
-    atexit.register(
-        lambda: _end([child for child in psutil.Process().children() if _is_new_jvm(child, others)])
-    )
+    settings["spark.driver.extraJavaOptions"] = " ".join(f'"{option}"' for option in options)
+    atexit.register(_end, temporary, gently=bool(recording))
     with _output_to(log):
         spark: SparkSession = SparkSession.builder.config(map=dict(settings)).getOrCreate()
     # This server prints a traceback when the JVM ends before it does.
@@ -91,22 +111,22 @@ def _embed(settings: dict[str, str], log: Path) -> SparkSession:
     return spark
 
 
-def _is_new_jvm(process: psutil.Process, others: list[psutil.Process]) -> bool:
-    with suppress(psutil.Error):
-        return process not in others and any("pyspark-shell" in part for part in process.cmdline())
-    return False
+def _end(temporary: Path, gently: bool) -> None:
+    """Ends the JVM and its Python workers before this process ends, so that none is left behind.
 
-
-def _end(jvms: list[psutil.Process]) -> None:
-    """Ends the JVM and its Python workers before this process does, so that none is left behind."""
-    for jvm in jvms:
+    All that the JVM writes is in `temporary`, so only one that is recording its classes needs to exit itself.
+    """
+    for child in psutil.Process().children():
         with suppress(psutil.Error):
-            for worker in jvm.children(recursive=True):
-                with suppress(psutil.Error):
-                    worker.kill()
-            jvm.terminate()
-    for jvm in psutil.wait_procs(jvms, timeout=10)[1]:
-        jvm.kill()
+            if any(str(temporary) in argument for argument in child.cmdline()):
+                child.suspend()
+                for worker in child.children(recursive=True):
+                    with suppress(psutil.Error):
+                        worker.kill()
+                child.terminate() if gently else child.kill()
+                child.resume()
+                child.wait()
+    shutil.rmtree(temporary, ignore_errors=True)
 
 
 @contextmanager

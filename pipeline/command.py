@@ -149,7 +149,8 @@ class Command(luigi.Task, metaclass=Uncached):  # type: ignore[misc]
         message = (
             f"Cannot read {self.folder}: {Failure.of(error).message}\nMove that folder away, and run again."
         )
-        terminal.complain(message)
+        if not isinstance(error, BrokenPipeError):  # the reader of our output has had enough
+            terminal.complain(message)
         return message
 
     def _interrupted(self, number: int, frame: FrameType | None) -> None:

@@ -42,7 +42,7 @@ class Plan:
     pooled: bool = False
     at_most: bool = False  # whether fewer pairs than asked for will do
     senses: bool = False  # whether it tests on the sense data set
-    _digests: dict[Path, str] = field(default_factory=dict)
+    _digests: dict[Path, str] = field(default_factory=dict, init=False)
 
     def check(self) -> None:
         """Finds the mistakes that keys do not show, once there is work to do and before Spark starts."""
@@ -177,10 +177,13 @@ class Plan:
         ]
         return key_of(self.corpus.key, models)
 
+    @property
+    def rounds(self) -> Sequence[int | None]:
+        """The simulations or, without any, one round that has no number."""
+        return self.sims or (None,)
+
     def each(self) -> Iterator[tuple[int | None, str, Model]]:
-        """Every simulation and model. Without simulations, every model once."""
-        sims: Sequence[int | None] = self.sims or [None]
-        return ((sim, name, model) for sim in sims for name, model in self.models.items())
+        return ((sim, name, model) for sim in self.rounds for name, model in self.models.items())
 
     def digest(self, path: Path) -> str:
         if path not in self._digests:

@@ -1,5 +1,6 @@
 """What a run prints: a line for each step, progress on the long ones, and tables."""
 
+import re
 import sys
 import threading
 import time
@@ -7,10 +8,11 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+from rich.cells import cell_len
 from rich.console import Console
-from rich.table import Table
 
 LOG_SECONDS = 30  # between lines of progress, where the output is not a terminal
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
 def console() -> Console:
@@ -71,17 +73,13 @@ def print_table(rows: Sequence[Mapping[str, Any]]) -> None:
     """Rows with the same keys. Numbers are set right, and no cell is ever cut to fit the terminal."""
     if not rows:
         return
-    table = Table(box=None, pad_edge=False)
+    columns = []
     for name in rows[0]:
-        text = any(isinstance(row[name], str) for row in rows)
-        table.add_column(name, justify="left" if text else "right", no_wrap=True)
-    for row in rows:
-        table.add_row(*map(cell, row.values()))
-    screen = console()
-    screen.width = 100_000
-    with screen.capture() as printed:
-        screen.print(table)
-    say("\n".join(line.rstrip() for line in printed.get().splitlines()))
+        cells = [_UNPRINTABLE.sub(" ", text) for text in (name, *(cell(row[name]) for row in rows))]
+        widths = [len(text) if text.isascii() else cell_len(text) for text in cells]
+        pad, widest = str.ljust if any(isinstance(row[name], str) for row in rows) else str.rjust, max(widths)
+        columns.append([pad(text, len(text) + widest - n) for text, n in zip(cells, widths, strict=True)])
+    say("\n".join("  ".join(line).rstrip() for line in zip(*columns, strict=True)))
 
 
 def cell(value: Any) -> str:

@@ -123,7 +123,7 @@ class Step(luigi.Task):  # type: ignore[misc]
             cluster.ship(spark, beside_settings, workspace.scratch)
             cluster.check_executors(spark, workspace.scratch, self.read_by_executors())
         workspace.spark_is_ready = True
-        self.took("StartSpark", start, spark.sparkContext.master)
+        self.took("StartSpark", start, str(spark.sparkContext.master))
 
     def read_by_executors(self) -> list[Path]:
         return [
@@ -148,7 +148,7 @@ class Step(luigi.Task):  # type: ignore[misc]
     def model_seconds(self, name: str) -> dict[str, float]:
         """Task time, in this run or an earlier one. What two models share counts for both."""
         plan, needs = self.plan, self.plan.models[name].all_needs()
-        wanted = (order for sim in plan.sims or [None] for order in plan.orders(needs, sim).values())
+        wanted = (order for sim in plan.rounds for order in plan.orders(needs, sim).values())
         built = {order.target for top in wanted for order in top.with_inputs()}
         return {"train": round(sum(artefact.seconds for artefact in built), 2)}
 

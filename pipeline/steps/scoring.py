@@ -59,7 +59,7 @@ class Aggregate(Step):
         return count(sum(tallies["n"].to_pylist()), "prediction")
 
     def model_seconds(self, name: str) -> dict[str, float]:
-        model, sims = self.plan.models[name], self.plan.sims or [None]
+        model, sims = self.plan.models[name], self.plan.rounds
         scoring = sum(self.plan.predictions(model, sim).seconds for sim in sims)
         return super().model_seconds(name) | {"score": round(scoring, 2)}
 

@@ -24,7 +24,7 @@ def count_chunk(chunk: Path, kept: pa.Table) -> pa.Table:
     """Each word's COUNTS in the passages that `kept`, the chunk's rows of the split, names."""
     words = read_arrow(chunk.with_suffix(".words"))["word"]
     passages = read_arrow(chunk.with_suffix(".passages"))["ids"]
-    counts = {}
+    counts: dict[str, Ints] = {}
     for half, rows in (("train", kept.filter(pc.field("train"))), ("test", kept.filter(~pc.field("train")))):
         lists = passages.take(rows["row"])
         ids, offsets = pc.list_flatten(lists).to_numpy(), offsets_of(pc.list_value_length(lists).to_numpy())

@@ -35,7 +35,7 @@ class Transformer(Model):
     def config_file(self) -> Path:
         """The model's config.json. A hub model's lies in the cache, in a folder named for its revision."""
         if not all(map(find_spec, self.libraries)):
-            raise UserError("A transformer needs an optional extra: pip install 'homonymlab[transformer]'.")
+            raise UserError("A transformer needs an extra. In the repository: pip install '.[transformer]'")
         if Path(self.name).is_absolute():
             if not Path(self.name, "config.json").is_file():
                 raise UserError(

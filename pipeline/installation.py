@@ -1,0 +1,89 @@
+"""Getting an installation ready: Java, a quick start for Spark, and the code archive for a cluster."""
+
+import asyncio
+import os
+import shutil
+import subprocess
+import sys
+import zipfile
+from importlib.resources import files
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from conf.errors import UserError
+from jobs import machine
+from pipeline import terminal
+
+JAVA = "openjdk=21"
+PACKAGES = ("conf", "udfs", "jobs", "pipeline")
+
+
+def set_up() -> None:
+    """Does whatever has not been done yet. All that it writes is inside the Python environment."""
+    try:
+        machine.java_home()
+    except UserError:
+        terminal.say(f"Installing Java from conda-forge into {machine.PRIVATE_JAVA}")
+        _install_java()
+    if not machine.class_archive(machine.java_home()).exists():
+        terminal.say("Preparing a quick start for Spark. This is done once.")
+        _rehearse()
+
+
+def write_archive(folder: Path) -> None:
+    """Writes homonymlab.zip, with the code and conf/, and the script that spark-submit runs."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(dir=folder) as scratch:
+        with zipfile.ZipFile(
+            Path(scratch, "code.zip"), "w", zipfile.ZIP_DEFLATED, strict_timestamps=False
+        ) as archive:
+            for root in (Path(str(files(package))) for package in PACKAGES):
+                for path in sorted([root, *root.rglob("*")]):
+                    if "__pycache__" not in path.parts:
+                        archive.write(path, path.relative_to(root.parent))
+        Path(scratch, "code.zip").replace(folder / "homonymlab.zip")
+    shutil.copyfile(Path(__file__).with_name("submit.py"), folder / "submit.py")
+
+
+def _install_java() -> None:
+    import rattler
+
+    async def install() -> None:
+        records = await rattler.solve(
+            ["conda-forge"], [JAVA], virtual_packages=rattler.VirtualPackage.detect()
+        )
+        await rattler.install(records, machine.PRIVATE_JAVA, show_progress=sys.stdout.isatty())
+
+    try:
+        asyncio.run(install())
+    except Exception as error:
+        raise UserError(
+            f"Cannot install Java from conda-forge: {str(error).splitlines()[0]}\n"
+            "Check the network, or install Java 17, 21 or 25 yourself and set JAVA_HOME."
+        ) from error
+
+
+def _rehearse() -> None:
+    """Runs a small simulation whose JVM records the classes that it loads, and whose kernels Numba keeps."""
+    archive = machine.class_archive(machine.java_home())
+    archive.parent.mkdir(parents=True, exist_ok=True)
+    for outdated in archive.parent.glob("*.jsa"):
+        outdated.unlink()
+    with TemporaryDirectory(dir=archive.parent) as scratch:
+        recorded = Path(scratch, "classes.jsa")
+        Path(scratch, "quick.toml").write_text("[pairs]\ncount = 5\n[models.cbow]\nepochs = 1\n")
+        command = [
+            sys.executable,
+            "-P",
+            str(Path(__file__).with_name("submit.py")),
+            "RunSimulation",
+            "--config",
+            "quick.toml",
+        ]
+        environment = os.environ | {machine.RECORD_CLASSES: str(recorded)}
+        result = subprocess.run(command, cwd=scratch, env=environment, capture_output=True, text=True)
+        if result.returncode:
+            raise UserError(f"A trial run has failed: {result.stderr.strip()}")
+        # A JVM that cannot record classes starts the slower way, and the empty file spares a second try.
+        recorded.touch()
+        recorded.replace(archive)
