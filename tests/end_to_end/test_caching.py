@@ -1,0 +1,108 @@
+import shutil
+
+import pytest
+
+from tests import corpora
+from tests.end_to_end.running import SETTINGS, steps, tables
+
+LAST = {"ScoreItems", "Aggregate", "WriteReport"}
+ALL = {"TokenizeCorpus", "SamplePairs", "RewriteCorpus", "BuildTraces", "FitModels", *LAST}
+
+
+@pytest.fixture(scope="module")
+def first(run, tmp_path_factory):
+    return run(models="cbow,its", out=tmp_path_factory.mktemp("first"))
+
+
+@pytest.fixture
+def rerun(run, first, tmp_path):
+    """Runs in a copy of the first run's --out."""
+    out = shutil.copytree(first.workspace.out, tmp_path / "out", symlinks=True)
+    return lambda *arguments, **flags: run(*arguments, **{"models": "cbow,its", "out": out} | flags)
+
+
+def models_in(command):
+    return {path.name for path in command.workspace.cache.glob("models/*")}
+
+
+def test_a_cold_run_takes_every_step_and_a_finished_one_none(first, rerun, capsys):
+    again = rerun()
+    assert steps(first) == ALL
+    assert not again.workspace.seconds
+    assert again.folder.name == first.folder.name
+    assert "accuracy" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("change", "expected", "new_models"),
+    [
+        (("epochs = 8", "epochs = 7"), {"FitModels", *LAST}, 2),
+        (("epochs = 8", "epochs = 8\nreadout = 'context'"), LAST, 0),
+        (("[pairs]", "[models.its]\nwindow = 2\n[pairs]"), LAST, 0),
+        (("[pairs]", "[models.its]\nstop_words_in_traces = true\n[pairs]"), {"BuildTraces", *LAST}, 1),
+        (("count = 8", "count = 7"), {"SamplePairs", "RewriteCorpus", "FitModels", *LAST}, 1),
+        (("count = 8", "count = 8\nmax_items = 9"), {"RewriteCorpus", *LAST}, 0),
+        (("[pairs]", "[report]\ntext = false\n[pairs]"), {"WriteReport"}, 0),
+        (("[pairs]", "[run]\npartitions = 3\n[pairs]"), set(), 0),
+    ],
+)
+def test_a_setting_reruns_just_the_steps_it_touches(first, rerun, change, expected, new_models):
+    changed = rerun(settings=SETTINGS.replace(*change))
+    assert steps(changed) == expected
+    assert len(models_in(changed) - models_in(first)) == new_models
+    assert (changed.workspace.out / "runs" / first.folder.name).exists()
+
+
+def test_a_byte_of_the_corpus_reruns_everything_and_its_name_nothing(rerun, corpus, tmp_path):
+    copy = shutil.copy(corpus, tmp_path / "renamed.txt")
+    assert not steps(rerun(corpus=copy))
+    copy.write_bytes(copy.read_bytes().replace(b"the", b"thy", 1))
+    assert steps(rerun(corpus=copy)) == ALL
+
+
+def test_a_changed_table_of_pairs_is_read_again(rerun, tmp_path):
+    for pair in corpora.pairs()[:2]:
+        (tmp_path / "pairs.csv").write_text(",".join(pair), encoding="utf-8")
+        assert tables(rerun(pairs=tmp_path / "pairs.csv", models="its"))["pairs"]["pair"].to_pylist() == [
+            "_".join(pair)
+        ]
+
+
+def test_a_longer_study_trains_only_its_new_simulations(first, rerun):
+    assert len(models_in(rerun("RunStudy", sims=3)) - models_in(first)) == 2
+
+
+def test_a_finished_run_needs_no_cache(rerun, tmp_path):
+    shutil.rmtree(tmp_path / "out" / "cache")
+    assert not steps(rerun())
+
+
+@pytest.mark.parametrize(
+    ("victim", "repairs"),
+    [
+        ("corpus/*/block-00001.arrow", "TokenizeCorpus"),
+        ("pairs/*/pairs.parquet", "SamplePairs"),
+        ("models/*/contexts.npy", "FitModels"),
+        ("predictions/*/shard-00000.arrow", "ScoreItems"),
+    ],
+)
+@pytest.mark.parametrize("harm", ["flip", "delete"])
+def test_a_damaged_cache_entry_is_built_again(first, rerun, tmp_path, victim, repairs, harm):
+    for finished in ("runs", "cache/results"):
+        shutil.rmtree(tmp_path / "out" / finished)
+    file = next((tmp_path / "out" / "cache").glob(victim))
+    content = bytearray(file.read_bytes())
+    content[len(content) // 2] ^= 1
+    file.write_bytes(content) if harm == "flip" else file.unlink()
+    repaired = rerun()
+    assert steps(repaired) == {repairs, "Aggregate", "WriteReport"}
+    assert tables(repaired) == tables(first)
+
+
+def test_a_deleted_result_comes_back_and_the_users_own_files_stay(first, rerun, tmp_path):
+    folder = tmp_path / "out" / "runs" / first.folder.name
+    (folder / "scores.parquet").unlink()
+    (folder / "report.html").write_text("annotated")
+    (folder / "notes.txt").write_text("mine")
+    assert tables(rerun()) == tables(first)
+    assert [(folder / name).read_text() for name in ("report.html", "notes.txt")] == ["annotated", "mine"]

@@ -1,0 +1,125 @@
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.api as sm
+from scipy import stats
+from sklearn.metrics import balanced_accuracy_score
+from statsmodels.stats.multitest import multipletests
+
+from udfs.experiment.scores import summarise, word_scores
+from udfs.experiment.statistics import run_tests
+
+
+def made_up_items():
+    rng, frames = np.random.default_rng(0), []
+    for sim in (1, 2, 3):
+        word = np.repeat(np.arange(40), rng.integers(20, 200, 40))
+        dominant = rng.random(len(word)) < np.linspace(0.5, 1, 40)[word]
+        for model, skill in (("a", 0.8), ("b", 0.6), ("c", 0.58)):
+            correct = rng.random(len(word)) < skill + 0.1 * dominant
+            frames.append(
+                pd.DataFrame(
+                    {"sim": sim, "model": model, "word": word, "dominant": dominant, "correct": correct}
+                )
+            )
+    return pd.concat(frames).astype({"sim": "Int64"})
+
+
+def scores_of(items):
+    counted = items.assign(
+        n=1, gold=items.dominant, dominant_correct=items.dominant & items.correct, fallback=0
+    )
+    return word_scores(counted.groupby(["sim", "model", "word", "gold"]).sum().reset_index())
+
+
+ITEMS = made_up_items()
+SCORES = scores_of(ITEMS)
+TESTS = run_tests(SCORES, pooled=True)
+A, B = (SCORES.query(f"sim == 1 and model == '{model}'").reset_index() for model in "ab")
+
+
+def row(test, model, against=None, sim=1):
+    rows = TESTS[
+        (TESTS.test == test) & (TESTS.model == model) & (TESTS.against.fillna("") == (against or ""))
+    ]
+    return rows[rows.sim.fillna(0) == (sim or 0)].squeeze()
+
+
+def test_a_pairs_scores_follow_their_definitions():
+    own = ITEMS.query("sim == 1 and model == 'a' and word == 7")
+    accuracy, baseline = own.correct.mean(), own.dominant.mean()
+    assert A.rer[7] == pytest.approx((accuracy - baseline) / (1 - baseline))
+    assert A.balanced_accuracy[7] == pytest.approx(
+        balanced_accuracy_score(own.dominant, own.dominant == own.correct)
+    )
+    assert A.baseline[39] == 1
+    assert np.isnan(A.rer[39])
+
+
+def test_the_interval_is_a_bootstrap_over_pairs():
+    summary = summarise(SCORES, pooled=True)
+    draws = np.random.default_rng(5).integers(40, size=(20_000, 40))
+    accuracies = A.correct.to_numpy()[draws].sum(axis=1) / A.n.to_numpy()[draws].sum(axis=1)
+    first = summary.iloc[0]
+    assert [first.accuracy_low, first.accuracy_high] == pytest.approx(
+        np.quantile(accuracies, [0.025, 0.975]), abs=0.001
+    )
+    assert first.word_accuracy == pytest.approx(A.accuracy.mean())
+    assert summary[summary.sim.isna()].accuracy.tolist() == pytest.approx(
+        ITEMS.groupby("model").correct.mean().tolist()
+    )
+
+
+@pytest.mark.parametrize(
+    ("against", "other"), [("baseline", A.baseline), ("b", B.accuracy)], ids=["baseline", "model"]
+)
+def test_accuracies_are_compared_by_a_paired_t_test(against, other):
+    found, expected = row("accuracy", "a", against), stats.ttest_rel(A.accuracy, other)
+    assert (found.statistic, found.df, found.p) == pytest.approx(
+        (expected.statistic, 39, expected.pvalue), abs=0
+    )
+    assert found.estimate == pytest.approx(A.accuracy.mean() - other.mean())
+
+
+@pytest.mark.parametrize(
+    ("test", "against", "y"),
+    [
+        ("rer_slope", None, A.rer),
+        ("rer_slope", "b", A.rer - B.rer),
+        ("balanced_accuracy_slope", None, A.balanced_accuracy),
+    ],
+    ids=["rer", "difference", "balanced"],
+)
+def test_slopes_equal_ordinary_least_squares(test, against, y):
+    found, fit = row(test, "a", against), sm.OLS(y, sm.add_constant(A.baseline), missing="drop").fit()
+    expected = fit.params.baseline, fit.tvalues.baseline, fit.df_resid, fit.pvalues.baseline
+    assert (found.estimate, found.statistic, found.df, found.p) == pytest.approx(expected)
+
+
+def test_the_correlation_and_the_zero_crossing():
+    known = A.dropna(subset="rer")
+    expected = stats.pearsonr(known.baseline, known.rer)
+    assert (row("rer_correlation", "a").estimate, row("rer_correlation", "a").p) == pytest.approx(
+        tuple(expected)
+    )
+    assert row("rer_zero_crossing", "a").estimate == pytest.approx(
+        np.roots(np.polyfit(known.baseline, known.rer, 1))[0]
+    )
+
+
+def test_pooled_tests_count_each_simulation_once():
+    means = SCORES.groupby(["model", "sim"]).accuracy.mean()
+    found, expected = row("accuracy", "b", "c", sim=None), stats.ttest_rel(means["b"], means["c"])
+    assert (found.statistic, found.df, found.p) == pytest.approx((expected.statistic, 2, expected.pvalue))
+
+
+def test_holms_correction_runs_within_a_kind_of_test():
+    for _, family in TESTS.dropna(subset="p").groupby(["sim", "test"], dropna=False):
+        np.testing.assert_allclose(family.p_holm, multipletests(family.p, method="holm")[1])
+
+
+@pytest.mark.filterwarnings("error")
+def test_one_pair_gives_estimates_but_no_intervals_or_p_values():
+    scores = scores_of(ITEMS.query("sim == 1 and word == 39"))
+    assert summarise(scores, pooled=True).accuracy_low.isna().all()
+    assert run_tests(scores, pooled=True).p.isna().all()
