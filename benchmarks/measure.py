@@ -1,0 +1,67 @@
+"""Runs a command as a process of its own, and measures its time and memory."""
+
+import json
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import psutil
+
+GB = 2**30
+
+
+class Measure(NamedTuple):
+    seconds: float
+    total: float  # peak resident memory in GB: of all processes together,
+    driver: float  # of the first process,
+    task: float  # and of the largest other Python process
+    output: str
+
+    def __str__(self) -> str:
+        memory = f"peak GB: all {self.total:.2f}, driver {self.driver:.2f}, largest task {self.task:.2f}"
+        return f"{self.seconds:7.1f} s   {memory}"
+
+
+def measure(command: Sequence[object], env: Mapping[str, str] | None = None) -> Measure:
+    total = driver = task = 0.0
+    with tempfile.TemporaryFile("w+") as output:
+        start = time.perf_counter()
+        process = psutil.Popen([str(part) for part in command], stdout=output, env=env)
+        while True:
+            with suppress(psutil.Error):
+                own = process.memory_info().rss / GB
+                others = [
+                    (child.name(), child.memory_info().rss / GB) for child in process.children(recursive=True)
+                ]
+                # A child that the JVM has forked, and not yet replaced, would count its memory twice.
+                python = [size for name, size in others if name.startswith("python")]
+                java = max((size for name, size in others if not name.startswith("python")), default=0)
+                total, driver, task = (
+                    max(total, own + java + sum(python)),
+                    max(driver, own),
+                    max([task, *python]),
+                )
+            with suppress(psutil.TimeoutExpired):
+                if process.wait(0.2):
+                    raise subprocess.CalledProcessError(process.returncode, process.args)
+                break
+        seconds = time.perf_counter() - start
+        output.seek(0)
+        return Measure(seconds, total, driver, task, output.read())
+
+
+def run_task(label: str, out: Path, *arguments: object) -> Measure:
+    """Runs one of the product's tasks, and prints its measure and the time of each step."""
+    taken = measure(
+        [Path(sys.executable).with_name("luigi"), "--module", "pipeline", *arguments, "--out", out]
+    )
+    print(f"{label:<46}{taken}", flush=True)
+    if "StartSpark" in taken.output:
+        steps = json.loads((out / "latest" / "run.json").read_text())["seconds"]
+        print("    " + ", ".join(f"{step} {seconds:.1f}" for step, seconds in steps.items()), flush=True)
+    return taken

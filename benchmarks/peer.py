@@ -1,0 +1,173 @@
+"""The experiment as a careful researcher would script it, using every core and nothing of this project.
+
+    python benchmarks/peer.py paper  CORPUS PAIRS STOP_WORDS   # gensim, and ITS in 20,000 dimensions
+    python benchmarks/peer.py sparse CORPUS PAIRS STOP_WORDS   # gensim, and ITS on sparse one-hot vectors
+
+CORPUS has a document a line, and PAIRS is a run's pairs.parquet. It prints each simulation's accuracies.
+"""
+
+import json
+import multiprocessing
+import os
+import re
+import sys
+import tempfile
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow.parquet as pq
+from gensim.models import Word2Vec
+from scipy import sparse
+from scipy.linalg import orthogonal_procrustes
+from smart_open import open as open_any
+from threadpoolctl import threadpool_limits
+
+DIMENSIONS = 20_000
+WORD = re.compile(r"[^\W_]+(?:'[^\W_]+)*")
+
+Item = tuple[int, int, list[str], list[str]]  # pair, right answer, window, window of non-stop words
+
+# Filled before the pool forks, so that its processes share them.
+train: list[list[str]] = []
+test: list[list[str]] = []
+pairs: dict[int, list[tuple[str, str]]] = {0: []}
+stop: set[str] = set()
+index: dict[str, int] = {}
+
+
+def merged(sim: int) -> dict[str, str]:
+    return {word: "_".join(pair) for pair in pairs[sim] for word in pair}
+
+
+def train_cbow(sim: int, folder: Path) -> None:
+    """One thread a model and several models at once, which is faster than several threads a model."""
+    rename, file = merged(sim), folder / f"{sim}.txt"
+    file.write_text(
+        "".join(" ".join([rename.get(w, w) for w in doc]) + "\n" for doc in train), encoding="utf-8"
+    )
+    epochs = min(50, max(5, round(15e6 / sum(map(len, train)))))
+    with threadpool_limits(1):
+        model = Word2Vec(
+            corpus_file=str(file), vector_size=200, min_count=1, workers=1, epochs=epochs, seed=sim
+        )
+    np.savez(
+        folder / f"{sim}.npz", words=" ".join(model.wv.index_to_key), C=model.wv.vectors, T=model.syn1neg
+    )
+
+
+def items_of(sim: int) -> list[Item]:
+    rename = merged(sim)
+    answers = {
+        word: (number, side) for number, pair in enumerate(pairs[sim]) for side, word in enumerate(pair)
+    }
+    items = []
+    for doc in (doc for doc in test if not answers.keys().isdisjoint(doc)):
+        text = [rename.get(word, word) for word in doc]
+        for at in (at for at, word in enumerate(doc) if word in answers):
+            before, after = text[max(at - 40, 0) : at], text[at + 1 : at + 41]
+            left, right = ([word for word in side if word not in stop] for side in (before, after))
+            items.append((*answers[doc[at]], before[-5:] + after[:5], left[-5:] + right[:5]))
+    return items
+
+
+def bags(texts: list[list[str]], columns: dict[str, int]) -> Any:
+    rows = [[columns[word] for word in text if word in columns] for text in texts]
+    flat, ends = [column for row in rows for column in row], np.cumsum([0, *map(len, rows)])
+    matrix = sparse.csr_array((np.ones(len(flat), np.float32), flat, ends), shape=(len(rows), len(columns)))
+    matrix.sum_duplicates()
+    return matrix
+
+
+def lengths(rows: Any) -> Any:
+    squares = (rows * rows).sum(axis=1) if sparse.issparse(rows) else np.vecdot(rows, rows)
+    return np.maximum(np.sqrt(squares), np.float32(1e-30))
+
+
+def unit(rows: Any) -> Any:
+    return (
+        sparse.diags_array(1 / lengths(rows)) @ rows
+        if sparse.issparse(rows)
+        else rows / lengths(rows)[:, None]
+    )
+
+
+def accuracy(items: list[Item], scores: Any) -> float:
+    """`scores` has a column for each word of each pair."""
+    pair, right = np.array([item[:2] for item in items]).T
+    own = scores.reshape(len(items), -1, 2)[np.arange(len(items)), pair]
+    return float(np.mean(own.argmax(axis=1) == right))
+
+
+def score_cbow(sim: int, items: list[Item], folder: Path) -> float:
+    original, rewritten = (dict(np.load(folder / f"{number}.npz")) for number in (0, sim))
+    old, new = ({w: i for i, w in enumerate(str(model["words"]).split())} for model in (original, rewritten))
+    shared = [word for word in new if word in old]
+    rotation, _ = orthogonal_procrustes(
+        original["T"][[old[w] for w in shared]], rewritten["T"][[new[w] for w in shared]]
+    )
+    targets = unit(original["T"][[old[word] for pair in pairs[sim] for word in pair]] @ rotation)
+    return accuracy(items, bags([item[2] for item in items], new) @ rewritten["C"] @ targets.T)
+
+
+def score_its(sim: int, items: list[Item], traces: Any, norms: Any, vectors: Any) -> float:
+    """`traces` has a unit trace in each column. The probe's echo is not needed to pick a winner."""
+
+    def activations(texts: list[list[str]]) -> Any:
+        probes = bags(texts, index)
+        cosines = unit(probes if vectors is None else probes @ vectors) @ traces
+        cosines = cosines.toarray() if vectors is None else cosines
+        return cosines * cosines * cosines
+
+    echoes = unit((traces @ (activations([[word] for pair in pairs[sim] for word in pair]) * norms).T).T)
+    matches = (traces.T @ echoes.T) * norms[:, None]
+    probes = [
+        [part for word in item[3] for part in word.split("_")] + list(pairs[sim][item[0]]) for item in items
+    ]
+    return accuracy(
+        items, np.vstack([activations(probes[i : i + 1000]) @ matches for i in range(0, len(items), 1000)])
+    )
+
+
+def score(sim: int, folder: Path, traces: Any, norms: Any, vectors: Any = None) -> dict[str, float]:
+    items = items_of(sim)
+    return {
+        "sim": sim,
+        "cbow": score_cbow(sim, items, folder),
+        "its": score_its(sim, items, traces, norms, vectors),
+    }
+
+
+def main(method: str, corpus: str, pairs_file: str, stop_file: str) -> None:
+    with open_any(corpus, encoding="utf-8") as lines:
+        documents = [WORD.findall(line.lower().replace("’", "'")) for line in lines]
+    train.extend(documents[: len(documents) // 2])
+    test.extend(documents[len(documents) // 2 :])
+    stop.update(Path(stop_file).read_text(encoding="utf-8").split())
+    for row in pq.read_table(pairs_file).to_pylist():
+        pairs.setdefault(row["sim"], []).append((row["dominant"], row["subordinate"]))
+    counts = Counter(word for doc in train for word in doc)
+    index.update((word, i) for i, word in enumerate(word for word in counts if word not in stop))
+
+    forking = multiprocessing.get_context("fork")
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        forking.Pool(os.cpu_count(), threadpool_limits, (1,)) as pool,
+    ):
+        folder, sims = Path(scratch), sorted(pairs)[1:]
+        pool.starmap(train_cbow, [(sim, folder) for sim in pairs], chunksize=1)
+        traces = bags(train, index)
+        if method == "sparse":
+            memory = unit(traces).T.tocsr(), lengths(traces)
+            results = pool.starmap(score, [(sim, folder, *memory) for sim in sims], chunksize=1)
+        else:  # one process, whose matrix products use every core
+            vectors = np.random.default_rng(0).standard_normal((len(index), DIMENSIONS), np.float32)
+            traces = traces @ vectors
+            memory = unit(traces).T, lengths(traces)
+            results = [score(sim, folder, *memory, vectors) for sim in sims]
+    print(json.dumps(results))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
