@@ -4,22 +4,26 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from pipeline.report import controls, language, methods, simulations, verdicts
-from pipeline.report.page import About, Figures, Page, Section, Table, Verdict
-from pipeline.report.ranking import accuracy
-from pipeline.report.results import Results, read_frame
-from pipeline.report.wording import listed, setting
+from pipeline.report.page import About, Figures, Page, Picture, Section, Table, Verdict
+from pipeline.report.ranking import accuracy, rer_picture
+from pipeline.report.results import Results
+from pipeline.report.wording import listed
 
 _VERDICTS = {True: "✓ holds", False: "✗ does not hold", None: "not tested"}
 
 
 def page(folder: Path, about: About) -> Page:
-    results, curve = Results(folder), read_frame(folder / "curve.parquet")
+    results, curve = Results(folder), language.read_curve(folder)
     on_corpus = verdicts.on_corpus(results)
     in_language = verdicts.in_language(curve, about["settings"]["artificial"]["ratio"])
-    tables = [
+    blocks: list[Table | Picture] = [
         _beside(results),
         _table(on_corpus, "Claims about pseudo-homonyms. As in the paper, p is not corrected here."),
-        _table(in_language, "Claims about the artificial language. Methods defines the two criteria."),
+        *rer_picture("rer-cbow-its", results, [name for name in results.models if name in ("cbow", "its")]),
+        _table(
+            in_language,
+            "Claims about the artificial language, with counts of probes. Methods has the criteria.",
+        ),
     ]
     return Page(
         f"Beekhuizen, Cui & Stevenson (2019), reproduced on {methods.corpus_name(about)}",
@@ -31,7 +35,7 @@ def page(folder: Path, about: About) -> Page:
         ],
         [
             Section("Read with care", simulations.cautions(results, about, *_departures(about))),
-            Section("The paper's claims", tables),
+            Section("The paper's claims", blocks),
             controls.merged_word(results),
             controls.its_variants(results, about),
             *language.sections(folder, curve, about),
@@ -46,7 +50,7 @@ def page(folder: Path, about: About) -> Page:
 def _accuracies(results: Results) -> list[str]:
     paper, ranked = methods.read_conf("paper.toml"), results.ranked
     told = [
-        f"{ranked.accuracy[model]:.3f} for {model} (published: {published})"
+        f"{ranked.accuracy[model]:.3f} for `{model}` (published: {published})"
         for model, published in paper["accuracy"].items()
         if model in results.models
     ]
@@ -55,9 +59,7 @@ def _accuracies(results: Results) -> list[str]:
 
 def _count(claims: Sequence[verdicts.Claim], topic: str) -> list[str]:
     tested = [claim for claim in claims if claim.holds is not None]
-    failed = [
-        f"“{claim.claim.rstrip('.')}”".replace("“break”", "‘break’") for claim in tested if not claim.holds
-    ]
+    failed = [f"“{claim.claim.rstrip('.')}”" for claim in tested if not claim.holds]
     if not tested:
         return [f"No claim {topic} could be tested."]
     untested = f" ({len(claims) - len(tested)} not tested)" * (len(tested) < len(claims))
@@ -92,15 +94,15 @@ def _departures(about: About) -> list[str]:
     tables = [(name, table, settings["models"].get(name)) for name, table in preset.pop("models").items()]
     tables += [(name, table, settings[name]) for name, table in preset.items()]
     changed = [
-        f"{name}.{key} is {setting(ours[key]) or 'built in'}, not {setting(value)}"
+        f"`{name}.{key}`"
         for name, table, ours in tables
         for key, value in table.items()
         if ours and ours.get(key, value) != value
     ]
-    notes = [f"Settings that depart from --config paper: {'; '.join(changed)}."] * bool(changed)
+    notes = [f"These settings depart from `--config paper`: {listed(changed, len(changed))}."] * bool(changed)
     if about["artificial_models"].get("cbow", {}).get("sample") == 0:
         notes.append(
-            "In the artificial language cbow does not subsample, since that would drop most of so small a "
-            "vocabulary. The paper's stated settings do, as cbow-subsampled does here."
+            "In the artificial language `cbow` does not subsample, since that would drop most of so small a "
+            "vocabulary. The paper's stated settings do, as `cbow-subsampled` does here."
         )
     return notes

@@ -7,7 +7,8 @@ import numpy as np
 from pipeline.report.page import About, Figures, Section, Table
 from pipeline.report.ranking import accuracy, balanced
 from pipeline.report.results import ALPHA, Results, read_frame, significant
-from pipeline.report.wording import listed, p_value, setting, signed
+from pipeline.report.wording import listed, named, setting, signed
+from pipeline.steps.base import count
 
 UNMERGED = "cbow-unmerged"
 
@@ -15,13 +16,14 @@ UNMERGED = "cbow-unmerged"
 def merged_word(results: Results) -> Section:
     blocks: list[str | Table] = []
     if {"cbow", UNMERGED} <= set(results.models):
-        ranked, test = results.ranked, results.overall_test("accuracy", UNMERGED, "cbow")
+        ranked, test = results.ranked, results.test("accuracy", UNMERGED, "cbow")
         blocks.append(
             "The paper's read-out never uses the merged word's own vector. The first control makes the same "
-            f"choice from C and T alone, with no merged model: {UNMERGED} has an accuracy of "
-            f"{accuracy(ranked.loc[UNMERGED])}, and cbow of {accuracy(ranked.loc['cbow'])} (difference over "
-            f"pairs {signed(test.estimate)}, Holm's p: {p_value(test.p_holm)}). The nearer they are, "
-            "the less that accuracy says about a vector that holds two meanings."
+            f"choice from C and T alone, with no merged model: `{UNMERGED}` has an accuracy of "
+            f"{accuracy(ranked.loc[UNMERGED])}, and `cbow` of {accuracy(ranked.loc['cbow'])}. Over pairs the "
+            f"control is lower in {significant(test, -1, 'p')} and higher in {significant(test, 1, 'p')} of "
+            f"{count(len(test), 'simulation')} (p < {ALPHA}). Accuracy that the control reaches too is no "
+            "evidence about a vector with two meanings."
         )
     cosines = read_frame(results.folder / "controls.parquet")
     columns = {"merged word": "merged", "right word": "right", "wrong word": "wrong"}
@@ -39,8 +41,9 @@ def merged_word(results: Results) -> Section:
         ]
         blocks.append(
             "The second control looks at the merged word's vector itself. If it has kept a meaning, that "
-            f"meaning's contexts fit it better than they fit the wrong word. For {rows[0]['model']} they do "
-            f"in {listed(shares)}."
+            f"meaning's contexts fit it better than they fit the wrong word. For `{rows[0]['model']}` they do "
+            f"in {listed(shares)}. The merged word is the more frequent and needs no rotation, "
+            "which can raise its cosine with any context."
         )
         blocks.append(Table.of(rows, "The mean cosine of the context with each word's target vector."))
     return Section("Controls for CBOW", blocks)
@@ -63,6 +66,7 @@ def its_variants(results: Results, about: About) -> Section:
             | {"differs from its in": listed(f"{k} = {setting(v)}" for k, v in changes.items()) or "nothing"}
             | {"accuracy": accuracy(ranked.loc[name]), "balanced accuracy": balanced(ranked.loc[name])}
             | {"minus its": signed(ranked.accuracy[name] - ranked.accuracy["its"])}
+            | {"undecided": Figures(f"{ranked.fallback[name]:.1%}")}
             | {"above baseline": Figures(f"{significant(test, 1, 'p')} of {sims}")}
             | {"below baseline": Figures(f"{lower} of {sims}")}
         )
@@ -70,19 +74,20 @@ def its_variants(results: Results, about: About) -> Section:
     if "its" in below:
         text += "So does ours."
     elif below:
-        text += (
-            f"Ours does not, but it does as {listed(below)}, so one setting is enough to give that result."
-        )
+        text += f"Ours does not, but it does as {named(below)}, so one setting is enough to give that result."
     else:
-        text += "No set-up of ITS in this run does, so none of these settings alone gives that result here."
+        text += "No set-up of ITS in this run does, so none of those below gives that result on this corpus."
     if (lowest := ranked.accuracy[variants].idxmin()) != "its" and (
         cost := ranked.accuracy["its"] - ranked.accuracy[lowest]
     ):
-        text += f" The change that costs most is {lowest}, which lowers accuracy by {cost:.3f}."
+        text += f" The change that costs most is `{lowest}`, which lowers accuracy by {cost:.3f}."
     corpus = about["corpus"]
     text += (
-        f" The run does not vary {'the dimensions, or ' * ('dimensions' not in varied)}the corpus, whose "
-        f"traces hold {corpus['train_tokens'] / corpus['train_passages']:,.0f} tokens on average."
+        f" Not varied: {'the dimensions, and ' * ('dimensions' not in varied)}the length of a passage, which "
+        f"is {corpus['train_tokens'] / corpus['train_passages']:,.0f} tokens on average."
     )
-    caption = f"The last two columns count simulations with p < {ALPHA} over pairs, not corrected."
+    caption = (
+        "An undecided item gets the dominant meaning. The last two columns count simulations with "
+        f"p < {ALPHA} over pairs, not corrected."
+    )
     return Section("Why ITS may differ from the paper's", [text, Table.of(rows, caption)])

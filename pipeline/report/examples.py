@@ -34,10 +34,10 @@ def section(results: Results, about: About) -> Section:
     if about["settings"]["report"]["text"]:
         found = _examples(results, shown)
         examples = [found.get(key, {}) for key in keys]
-        text += f"Choose a {unit} to see contexts, right and wrong, of its rarest meaning that has such."
+        text += f"Choose a {unit} for contexts that each got right and wrong, of a rare meaning if possible."
     else:
         examples = []
-        text += "Contexts are left out, because report.text is false."
+        text += "Contexts are left out, because `report.text` is false."
     columns = [unit, *["simulation"] * several, "items", "baseline", *results.models]
     return Section(f"{unit.title()}s", [text, Table(columns, rows, searchable=True, examples=examples)])
 

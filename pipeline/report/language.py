@@ -9,24 +9,29 @@ from pipeline.report import methods
 from pipeline.report.figures import language as figures
 from pipeline.report.page import About, Figures, Page, Picture, Section, Table
 from pipeline.report.results import read_frame
-from pipeline.report.wording import listed
+from pipeline.report.wording import listed, named
 from pipeline.steps.base import count
 
-RIGHT, STRONG = "right_verb_wins", "break_as_strong"
+RIGHT, BOTH = "right_verb_wins", "both"
 
 
-def meets(probes: pd.DataFrame, *criteria: str) -> bool:
-    """Whether, at each ratio, every noun meets the criteria in more than half of the seeds."""
-    met = probes[list(criteria)].all(axis=1)
-    return bool((met.groupby([probes.ratio, probes.context]).mean() > 0.5).all())
+def read_curve(folder: Path) -> pd.DataFrame:
+    """That "break" is as strong as the right verb says nothing unless that verb wins, hence BOTH."""
+    curve = read_frame(folder / "curve.parquet")
+    return curve.assign(**{BOTH: curve[RIGHT] & curve.break_as_strong})
 
 
-def tally(probes: pd.DataFrame, *criteria: str) -> Figures:
-    return Figures(f"{probes[list(criteria)].all(axis=1).sum()} of {len(probes)}")
+def meets(probes: pd.DataFrame, criterion: str) -> bool:
+    """Whether, at each ratio, every noun meets the criterion in more than half of the seeds."""
+    return bool((probes.groupby(["ratio", "context"])[criterion].mean() > 0.5).all())
+
+
+def tally(probes: pd.DataFrame, criterion: str) -> Figures:
+    return Figures(f"{probes[criterion].sum()} of {len(probes)}")
 
 
 def page(folder: Path, about: About) -> Page:
-    curve = read_frame(folder / "curve.parquet")
+    curve = read_curve(folder)
     return Page(
         "The artificial language",
         finding(curve, about),
@@ -44,26 +49,26 @@ def _lost_at(probes: pd.DataFrame) -> float | None:
 def finding(curve: pd.DataFrame, about: About) -> list[str]:
     ratio, models = about["settings"]["artificial"]["ratio"], dict(list(curve.groupby("model", sort=False)))
     right = [name for name, probes in models.items() if meets(probes[probes.ratio == ratio], RIGHT)]
-    both = [name for name, probes in models.items() if meets(probes[probes.ratio == ratio], RIGHT, STRONG)]
+    both = [name for name, probes in models.items() if meets(probes[probes.ratio == ratio], BOTH)]
     lost = {name: _lost_at(probes) for name, probes in models.items()}
     kept = [name for name, at in lost.items() if at is None]
     sentences = [
         f"With one meaning of “break” {ratio:g} times as frequent as each other, the right verb wins for all "
-        f"three meanings in {listed(right) or 'no model'}."
+        f"three meanings in {named(right) or 'no model'}."
     ]
     if right:
-        sentences.append(f"“Break” is also about as strong as that verb in {listed(both) or 'none of them'}.")
+        sentences.append(f"“Break” is also about as strong as that verb in {named(both) or 'none of them'}.")
     if kept:
-        sentences.append(f"The rare meanings are kept up to {curve.ratio.max():g}:1 by {listed(kept)}.")
-    if losses := [f"{name} at {at:g}:1" for name, at in lost.items() if at is not None]:
-        sentences.append(f"A rare meaning is first missed by {listed(losses)}.")
+        sentences.append(f"The rare meanings are kept up to {curve.ratio.max():g}:1 by {named(kept)}.")
+    if losses := [f"`{name}` at {at:g}:1" for name, at in lost.items() if at is not None]:
+        sentences.append(f"A rare meaning is first missed by {listed(losses, 8)}.")
     return sentences
 
 
 def sections(folder: Path, curve: pd.DataFrame, about: About) -> list[Section]:
     settings = about["settings"]["artificial"]
     ratios = dict.fromkeys((1, settings["ratio"]))
-    criteria = {"right verb wins": RIGHT, "“break” as strong": STRONG}
+    criteria = {"right verb wins": RIGHT, "and “break” is as strong": BOTH}
     rows = [
         {"model": name}
         | {
@@ -77,8 +82,8 @@ def sections(folder: Path, curve: pd.DataFrame, about: About) -> list[Section]:
     cosines = Picture(
         "cosines",
         "Cosines by context, as in Figure 2 of the paper. The right verb is stop for car, smash for plate "
-        f"and report for news. A bar is the mean of {count(settings['seeds'], 'seed')}, and its whisker their "
-        "range. Each panel has its own scale, and a supervised rule shows its score.",
+        f"and report for news. A bar is the mean of {count(settings['seeds'], 'seed')}, and its whisker "
+        "their range. Each panel has its own scale, and a supervised rule shows its score.",
         partial(figures.cosines, read_frame(folder / "similarities.parquet"), settings["ratio"]),
     )
     success = Picture(

@@ -10,6 +10,7 @@ from conf.datasets import DATASETS
 from pipeline.report.page import About, Items, Section, Table
 from pipeline.report.wording import listed, setting
 from pipeline.steps.base import count
+from udfs.models.spaces.word2vec import automatic_epochs
 
 SCORING = (
     "With no usable context, or a tie, the prediction was the dominant meaning. Balanced accuracy is the "
@@ -46,10 +47,14 @@ def corpus(about: About) -> str:
         text += f" Exact repeats of a passage were dropped ({facts['repeated_passages']:,})."
     if settings["stop_words"]:
         text += f" Stop words came from {Path(settings['stop_words']).name}."
-    if facts["train_tokens"] == facts["tokens"]:
-        return f"{text} Models were trained on all of it."
+    tokens = facts["train_tokens"]
     half = "its first half" if settings["split"] == "half" else f"a random half (seed {settings['seed']})"
-    return f"{text} Models were trained on {half}, {facts['train_tokens']:,} tokens, and tested on the rest."
+    used = "all of it" if tokens == facts["tokens"] else f"{half}, {tokens:,} tokens, and tested on the rest"
+    text += f" Models were trained on {used}."
+    parts = (part for model in about["settings"]["models"].values() for part in parts_of(model))
+    if any(part.get("epochs", 0) is None and "negative" in part for part in parts):
+        text += f" Where `epochs` is automatic, it came to {automatic_epochs(tokens)}."
+    return text
 
 
 def sections(about: About, paragraphs: Sequence[str]) -> list[Section]:

@@ -69,7 +69,7 @@ class Items:
 @dataclass(frozen=True)
 class Section:
     title: str
-    blocks: Sequence[str | Table | Picture | Items]  # a string is a paragraph
+    blocks: Sequence[str | Table | Picture | Items]  # a string is a paragraph, with `code` in backticks
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """What pseudo-homonyms and real senses both get: the finding, the ranking, and RER against dominance."""
 
+from collections.abc import Sequence
 from functools import partial
 from math import isnan
 from typing import Any
@@ -8,7 +9,7 @@ from pipeline.report.figures import scores as figures
 from pipeline.report.methods import parts_of
 from pipeline.report.page import About, Figures, Picture, Section, Table
 from pipeline.report.results import ALPHA, Results, significant
-from pipeline.report.wording import listed, p_value, signed, with_interval
+from pipeline.report.wording import listed, named, p_value, signed, with_interval
 from pipeline.steps.base import count
 from pipeline.terminal import cell
 
@@ -30,23 +31,23 @@ def finding(results: Results) -> list[str]:
     against = f"{best.accuracy:.3f} against a baseline of {best.baseline:.3f}"
     if isnan(best.balanced_accuracy):
         return [
-            f"The accuracy of {name} is {against}.",
+            f"The accuracy of `{name}` is {against}.",
             "The test items lack either dominant or subordinate meanings, so there is no balanced accuracy.",
         ]
     level = [other for other in others if ranked.balanced_accuracy[other] == best.balanced_accuracy]
     close = [other for other in others if not results.apart(name, other)]
     lead = "shares the highest" if level else "has the highest" if others else "has a"
     sentences = [
-        f"{name} {lead} balanced accuracy{',' if others else ' of'} {balanced(best)}: it finds "
+        f"`{name}` {lead} balanced accuracy{',' if others else ' of'} {balanced(best)}: it finds "
         f"{best.dominant_recall:.0%} of the dominant meanings and {best.subordinate_recall:.0%} of the "
         f"subordinate ones, and its accuracy is {against}."
     ]
     if isnan(best.balanced_accuracy_low):
         sentences.append(f"There are too few {results.unit}s for an interval.")
     elif close:
-        sentences.append(f"Its 95% interval overlaps with that of {listed(close)}.")
+        sentences.append(f"Its 95% interval overlaps with that of {named(close)}.")
     elif others:
-        second = f"{others[0]} ({ranked.balanced_accuracy.iloc[1]:.3f})"
+        second = f"`{others[0]}` ({ranked.balanced_accuracy.iloc[1]:.3f})"
         sentences.append(f"Its 95% interval lies above that of the next model, {second}.")
     return sentences + _against_baseline(results)
 
@@ -68,7 +69,7 @@ def _against_baseline(results: Results) -> list[str]:
         "mixed": "differs from the baseline in some simulations only",
         "": "does not differ significantly from the baseline",
     }
-    told = [f"{phrase} for {listed(outcomes[key])}" for key, phrase in phrases.items() if key in outcomes]
+    told = [f"{phrase} for {named(outcomes[key])}" for key, phrase in phrases.items() if key in outcomes]
     return [f"Over {results.unit}s, accuracy {'; it '.join(told)}."] * bool(told)
 
 
@@ -78,7 +79,7 @@ def cautions(results: Results, about: About) -> list[str]:
     if 0 < ranked.supervised.sum() < len(ranked):
         notes.append(
             f"Supervised, that is, fitted to labelled examples of each meaning: "
-            f"{listed(ranked.index[ranked.supervised])}. The other models decide from cue words."
+            f"{named(ranked.index[ranked.supervised])}. The other models decide from cue words."
         )
     if ranked.context.nunique() > 1:
         notes.append("The models see different amounts of context, which the ranking gives for each.")
@@ -88,9 +89,11 @@ def cautions(results: Results, about: About) -> list[str]:
         if any(part["type"] in PRETRAINED for part in parts_of(model))
     ]
     if pretrained:
-        notes.append(f"A pretrained encoder or space may have seen the test text: {listed(pretrained)}.")
-    if unsure := [f"{name} ({share:.0%})" for name, share in ranked.fallback.items() if share >= 0.05]:
-        notes.append(f"For want of a decision, the dominant meaning was given on items of {listed(unsure)}.")
+        notes.append(f"A pretrained encoder or space may have seen the test text: {named(pretrained)}.")
+    if unsure := [f"`{name}` ({share:.1%})" for name, share in ranked.fallback.items() if share >= 0.05]:
+        notes.append(
+            f"Many items had no usable context or a tie, and got the dominant meaning: {listed(unsure)}."
+        )
     return notes
 
 
@@ -128,46 +131,60 @@ def seconds(about: About, model: str) -> Figures:
 
 
 def dominance(results: Results) -> Section:
-    unit, several = results.unit, len(results.sims) > 1
-    rows = []
-    for model in results.ranked.index:
-        gain, slope, correlation, flat = (
-            results.overall_test(name, model, "baseline" if name == "accuracy" else None)
-            for name in ("accuracy", "rer_slope", "rer_correlation", "balanced_accuracy_slope")
-        )
-        crossing = results.overall_test("rer_zero_crossing", model).estimate
-        gains = [signed(gain.estimate), signed(gain.statistic, 2), p_value(gain.p_holm)]
-        line = [signed(slope.estimate, 2), signed(correlation.estimate, 2), p_value(slope.p_holm)]
-        zero = crossing if 0 <= crossing <= 1 else None
-        rows.append([model, *gains, *line, zero, signed(flat.estimate, 2), p_value(flat.p_holm)])
-    columns = ["model", "accuracy − baseline", "t", "p", "RER slope", "r", "p", "RER is 0 at"]
-    over = f"the estimates of {len(results.sims)} simulations" if several else f"{unit}s"
-    table = Table(
-        [*columns, "balanced accuracy slope", "p"],
-        rows,
-        f"Two-tailed t-tests over {over}, with Holm's correction; p < {ALPHA} counts as significant. "
-        f"Every {unit} weighs the same here. A line that does not reach 0 at a possible dominance has no "
-        "crossing. tests.parquet has every test, also of each model against each other.",
-    )
-    first = results.scores[results.scores.model == results.models[0]]
+    unit, words = results.unit, results.scores[results.scores.model == results.models[0]]
     text = (
         "The reduction in error rate (RER) is (accuracy − baseline) / (1 − baseline), where the baseline is "
         "the dominant meaning's share of the test items. It falls with dominance even at constant accuracy, "
         "so the slope of balanced accuracy is the better sign of a model that loses rare meanings."
     )
-    if undefined := int(first.rer.isna().sum()):
+    if minority := int((words.baseline < 0.5).sum()):
+        text += (
+            f" The dominant meaning is set before the test, and for {count(minority, unit)} it has under "
+            "half of the test items."
+        )
+    if undefined := int(words.rer.isna().sum()):
         text += f" RER is undefined for {count(undefined, unit)} with no subordinate test item."
-    if undefined == len(first):
-        return Section("Dominance", [text, table])
-    some = f" Dots are drawn for the first {figures.MOST_DOTS:,} {unit}s." * (len(first) > figures.MOST_DOTS)
-    picture = Picture(
-        "rer",
+    return Section("Dominance", [text, *rer_picture("rer", results, results.models), _tests(results)])
+
+
+def rer_picture(name: str, results: Results, models: Sequence[str]) -> list[Picture]:
+    """The figure, unless it would be empty."""
+    unit, dots = results.unit, results.scores.rer.count() // len(results.models)
+    caption = (
         f"RER against dominance, as in Figure 4 of the paper. A dot is a {unit}, and a line is the "
-        f"least-squares fit{' of one simulation' * several}. A triangle on the lower edge is a {unit} below "
-        f"{figures.LOWEST_RER:g}, which counts in the fit at its true value.{some}",
-        partial(figures.rer, results),
+        f"least-squares fit{' of one simulation' * (len(results.sims) > 1)}. A triangle on the lower edge is "
+        f"a {unit} below {figures.LOWEST_RER:g}, which counts in the fit at its true value."
+    ) + f" Dots are drawn for the first {figures.MOST_DOTS:,} {unit}s." * bool(dots > figures.MOST_DOTS)
+    return [Picture(name, caption, partial(figures.rer, results, models))] if dots and models else []
+
+
+def _tests(results: Results) -> Table:
+    sims = len(results.sims)
+
+    def tested(name: str, model: str, against: str | None = None) -> list[Figures]:
+        estimate = results.overall_test(name, model, against).estimate
+        test = results.test(name, model, against)
+        times = significant(test, 1 if estimate > 0 else -1)
+        told = Figures(f"{times} of {sims}") if sims > 1 else p_value(test.p_holm.iloc[0])
+        return [signed(estimate, 3 if against else 2), told]
+
+    rows = []
+    for model in results.ranked.index:
+        r, zero = (
+            results.overall_test(f"rer_{name}", model).estimate for name in ("correlation", "zero_crossing")
+        )
+        line = [*tested("rer_slope", model), signed(r, 2), zero if 0 <= zero <= 1 else None]
+        rows.append(
+            [model, *tested("accuracy", model, "baseline"), *line, *tested("balanced_accuracy_slope", model)]
+        )
+    p = "significant in" if sims > 1 else "p"
+    counted = f" Estimates are means of the simulations, beside the number with that sign and p < {ALPHA}."
+    return Table(
+        ["model", "accuracy − baseline", p, "RER slope", p, "r", "RER is 0 at", "balanced accuracy slope", p],
+        rows,
+        f"Two-tailed t-tests over {results.unit}s, which all weigh the same here, with Holm's correction."
+        f"{counted * (sims > 1)} tests.parquet has every test, also of each model against each other.",
     )
-    return Section("Dominance", [text, picture, table])
 
 
 def by_simulation(results: Results) -> Section:

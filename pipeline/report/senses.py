@@ -12,6 +12,7 @@ from pipeline.report import examples, grids, methods, ranking, simulations
 from pipeline.report.figures import scores as figures
 from pipeline.report.page import About, Items, Page, Picture, Section, Table
 from pipeline.report.results import Results
+from pipeline.report.wording import named
 from pipeline.steps.base import count
 from udfs.storage import read_parquet
 
@@ -67,7 +68,7 @@ def _comparison(real: Results, pseudo: Results) -> tuple[list[str], Section]:
     order = {(x, y): np.sign((a[x] - a[y]) * (b[x] - b[y])) for x, y in combinations(models, 2)}
     clear = {two: sign for two, sign in order.items() if real.apart(*two) and pseudo.apart(*two)}
     same = sum(sign > 0 for sign in order.values())
-    reversals = [f"{x} and {y}" for (x, y), sign in clear.items() if sign < 0]
+    reversals = [named(two) for two, sign in clear.items() if sign < 0]
     answer = f"Of {len(order)} comparisons of two models, pseudo-homonyms order {same} as real senses do"
     if reversals:
         answer += f". They clearly reverse {'; '.join(reversals)}, so the rankings differ."

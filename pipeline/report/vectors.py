@@ -11,7 +11,7 @@ from pipeline.report.figures import scores as figures
 from pipeline.report.page import About, Figures, Items, Page, Picture, Section, Table
 from pipeline.report.ranking import seconds
 from pipeline.report.results import read_frame
-from pipeline.report.wording import listed
+from pipeline.report.wording import listed, named
 from pipeline.steps.base import count
 from pipeline.terminal import cell
 
@@ -25,10 +25,15 @@ _BENCHMARKS = {
     "usf": (
         "Free association",
         "How well cosines predict the responses to a cue in the USF norms: from context vectors alone (cc), "
-        "and from the cue's context vector and the response's target vector (ct).",
+        "and from the cue's context vector and the response's target vector (ct). mrr is the mean "
+        "reciprocal rank of a cue's strongest response.",
     ),
-    "raw-c": ("RAW-C", f"{_RATINGS} one word's relatedness in two sentences."),
-    "ner": ("Named entities", "Tagging with a linear classifier, from vectors or from one-hot words."),
+    "raw-c": (
+        "RAW-C",
+        f"{_RATINGS} one word's relatedness in two sentences. auc is how often a pair with the same "
+        "sense is closer than a pair with two.",
+    ),
+    "ner": ("Entity tagging", "Tagging with a linear classifier, from vectors or from one-hot words."),
 }
 
 
@@ -41,8 +46,8 @@ def page(folder: Path, about: About) -> Page:
         leading[title] = rows[rows.metric == rows.metric.iloc[0]]
     notes = [
         *about["corpus"]["notes"],
-        "A score is over the items that the model covers, so two scores compare only if their coverage is "
-        "alike. The scores have no intervals, and a small difference may be noise.",
+        "Except in tagging, a score is over the items that the model covers, so two scores compare only if "
+        "their coverage is alike. The scores have no intervals, and a small difference may be noise.",
     ]
     picture = Picture(
         "benchmarks",
@@ -50,8 +55,8 @@ def page(folder: Path, about: About) -> Page:
         partial(figures.benchmarks, leading),
     )
     candidates = about["settings"]["vectors"]["candidates"]
-    method = f"Analogies and associations were sought among the {candidates:,} most frequent words."
-    searched = scores.benchmark.isin(["analogies", "usf"]).any()
+    method = f" Analogies were answered from the {candidates:,} most frequent words."
+    method *= bool((scores.benchmark == "analogies").any())
     return Page(
         f"Vectors from {methods.corpus_name(about)}",
         _finding(leading),
@@ -59,7 +64,7 @@ def page(folder: Path, about: About) -> Page:
             Section("Read with care", [Items(notes)]),
             Section("Overview", [picture] * bool(leading)),
             *sections,
-            *methods.sections(about, [methods.corpus(about), *[method] * bool(searched)]),
+            *methods.sections(about, [methods.corpus(about) + method]),
         ],
     )
 
@@ -69,14 +74,13 @@ def _finding(leading: dict[str, pd.DataFrame]) -> list[str]:
     for title, rows in leading.items():
         if rows.value.notna().any():
             best = rows[rows.value == rows.value.max()]
-            lead = f"{listed(best.model)} {'scores' if len(best) == 1 else 'score'}"
-            lead += " highest" * (int(rows.value.count()) > len(best))
-            wins.setdefault(lead, []).append(f"on {title} ({best.metric.iloc[0]} {best.value.iloc[0]:.3f})")
+            lead = "The highest score is that of" if rows.value.count() > 1 else "The only score is that of"
+            wins.setdefault(f"{lead} {named(best.model)}", []).append(f"{title} ({best.value.iloc[0]:.3f})")
     if not wins:
         return ["No model covers enough of any benchmark to get a score."]
     coverage = pd.concat(leading.values()).coverage
     return [
-        *(f"{lead} {listed(where, len(leading))}." for lead, where in wins.items()),
+        *(f"{lead} on {listed(where, len(leading))}." for lead, where in wins.items()),
         f"Coverage runs from {coverage.min():.0%} to {coverage.max():.0%}.",
     ]
 
@@ -106,6 +110,6 @@ def trained_page(folder: Path, about: About) -> Page:
     )
     return Page(
         f"Models of {methods.corpus_name(about)}",
-        [f"The run trained {listed(models)} on {count(corpus['tokens'], 'token')}.", *corpus["notes"]],
+        [f"The run trained {named(models)} on {count(corpus['tokens'], 'token')}.", *corpus["notes"]],
         [Section("Saved models", [table]), *methods.sections(about, [methods.corpus(about)])],
     )

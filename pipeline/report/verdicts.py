@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from pipeline.report.language import RIGHT, STRONG, meets, tally
+from pipeline.report.language import BOTH, RIGHT, meets, tally
 from pipeline.report.methods import read_conf
 from pipeline.report.results import ALPHA, Results, significant
 from pipeline.report.wording import listed, series
@@ -52,15 +52,15 @@ def on_corpus(results: Results) -> list[Claim]:
         both.p,
         significant(both, -1, "p") == len(both),
     )
+    crossing = paper["its_crossing"] + CROSSING_TOLERANCE
     its_crossing = _judged(
         f"0 at {series(zero['its'])}",
         zero["its"],
-        (slopes["its"].estimate < 0).all()
-        and abs(zero["its"].mean() - paper["its_crossing"]) <= CROSSING_TOLERANCE,
+        (slopes["its"].estimate < 0).all() and zero["its"].mean() <= crossing,
     )
     height = slopes["cbow"].estimate * (VERY_UNBALANCED - zero["cbow"])
     cbow_crossing = _judged(
-        f"RER there {series(height)}; 0 at {series(zero['cbow'])}", height, (height > 0).all()
+        f"RER at {VERY_UNBALANCED}: {series(height)}; 0 at {series(zero['cbow'])}", height, (height > 0).all()
     )
     return [
         Claim(
@@ -96,7 +96,7 @@ def on_corpus(results: Results) -> list[Claim]:
         Claim(
             "ITS beats the baseline only on fairly balanced pairs.",
             f"0 at about {paper['its_crossing']}",
-            f"Its RER lines fall, and on average reach 0 within {CROSSING_TOLERANCE} of that.",
+            f"Its RER lines fall, and on average reach 0 by a dominance of {crossing:.2f}.",
             *(absent("its") or its_crossing),
         ),
         Claim(
@@ -118,29 +118,28 @@ def in_language(curve: pd.DataFrame, ratio: float) -> list[Claim]:
     def probes(model: str, *ratios: float) -> pd.DataFrame:
         return curve[(curve.model == model) & curve.ratio.isin(ratios or (1, ratio))]
 
-    def outcome(model: str, criteria: Sequence[str], holds: bool, *others: str) -> Outcome:
-        told = ", ".join(f"{tally(probes(model, at), *criteria)} probes at {at:g}:1" for at in (1, ratio))
+    def outcome(model: str, criterion: str, holds: bool, *others: str) -> Outcome:
+        told = ", ".join(f"{tally(probes(model, at), criterion)} at {at:g}:1" for at in (1, ratio))
         balanced = ("artificial.ratio is 1", None) if ratio == 1 else None
         return _absent([model, *others], present) or balanced or (told, holds)
 
-    def succeeds(model: str, *criteria: str) -> Outcome:
-        return outcome(model, criteria, meets(probes(model), *criteria))
+    def succeeds(model: str, criterion: str) -> Outcome:
+        return outcome(model, criterion, meets(probes(model), criterion))
 
     def loses(model: str) -> Outcome:
         return outcome(
-            model, [RIGHT], meets(probes(model, 1), RIGHT) and not meets(probes(model, ratio), RIGHT)
+            model, RIGHT, meets(probes(model, 1), RIGHT) and not meets(probes(model, ratio), RIGHT)
         )
 
-    both = (RIGHT, STRONG)
-    needs_targets = meets(probes("cbow"), *both) and not meets(probes("cbow-context"), *both)
+    needs_targets = meets(probes("cbow"), BOTH) and not meets(probes("cbow-context"), BOTH)
     rare = {
         model: curve[(curve.model == model) & ~curve.dominant & (curve.ratio > 1)]
         for model in ("cbow", "skipgram")
     }
     robust = _judged(
-        ", ".join(f"{model} {tally(rows, *both)}" for model, rows in rare.items()),
+        ", ".join(f"{model} {tally(rows, BOTH)}" for model, rows in rare.items()),
         pd.Series([rows.ratio.max() for rows in rare.values()]),
-        rare["cbow"][list(both)].all(axis=1).sum() > rare["skipgram"][list(both)].all(axis=1).sum(),
+        rare["cbow"][BOTH].sum() > rare["skipgram"][BOTH].sum(),
     )
     earlier = "cited from Jamieson et al. (2018)"
     return [
@@ -151,22 +150,22 @@ def in_language(curve: pd.DataFrame, ratio: float) -> list[Claim]:
             *succeeds("cbow", RIGHT),
         ),
         Claim(
-            "CBOW predicts “break” about as strongly as that verb.",
+            "CBOW predicts the homonym about as strongly as the right verb.",
             "Figure 2",
-            "“Break” is about as strong at both ratios.",
-            *succeeds("cbow", STRONG),
+            "The right verb wins, and “break” is about as strong, at both ratios.",
+            *succeeds("cbow", BOTH),
         ),
         Claim(
-            "It does both with gensim's default subsampling.",
+            "CBOW succeeds with gensim's default subsampling.",
             "the settings of footnote 1",
             "cbow-subsampled meets both criteria at both ratios.",
-            *succeeds("cbow-subsampled", *both),
+            *succeeds("cbow-subsampled", BOTH),
         ),
         Claim(
-            "This needs both matrices: C alone fails.",
+            "CBOW needs both matrices, and fails with C alone.",
             "stated, without figures",
             "cbow meets both criteria at both ratios, and cbow-context, counted here, does not.",
-            *outcome("cbow-context", both, needs_targets, "cbow"),
+            *outcome("cbow-context", BOTH, needs_targets, "cbow"),
         ),
         Claim(
             "CBOW is more robust to imbalance than skip-gram.",

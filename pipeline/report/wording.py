@@ -17,6 +17,11 @@ def listed(names: Iterable[object], most: int = MOST_NAMED) -> str:
     return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
 
 
+def named(models: Iterable[str]) -> str:
+    """Names in backticks, which a page sets as code, so that the model `its` does not read as a word."""
+    return listed(f"`{model}`" for model in models)
+
+
 def with_interval(value: float, low: float, high: float) -> Figures:
     return Figures(cell(value) + ("" if isnan(low) else f" [{low:.3f}, {high:.3f}]"))
 

@@ -59,19 +59,25 @@ def save(draw: Callable[[], "Figure"], folder: Path, name: str) -> bytes:
 
 
 def panels(
-    count: int, columns: int, height: float, left: float = 0.6, gap: float = 0.2, below: float = 0.3
+    count: int,
+    columns: int,
+    height: float,
+    left: float = 0.6,
+    gap: float = 0.2,
+    below: float = 0.3,
+    top: float = 0,
 ) -> tuple["Figure", list["Axes"]]:
-    """Panels in rows. In inches: `gap` lies between two columns, and `below` under each row."""
+    """Panels in rows. In inches: `gap` lies between two columns, `below` under each row, `top` over all."""
     from matplotlib.figure import Figure
 
     columns, above, foot, right = min(columns, count), 0.36, 0.2, 0.15
     step = above + height + below
-    tall = -(-count // columns) * step + foot
+    tall = -(-count // columns) * step + foot + top
     width = min((WIDTH - left - right + gap) / columns - gap, 4.0)
     wide = left + columns * (width + gap) - gap + right
     figure, axes = Figure((wide, tall)), []
     for row, column in (divmod(place, columns) for place in range(count)):
-        x, y = left + column * (width + gap), tall - row * step - above - height
+        x, y = left + column * (width + gap), tall - top - row * step - above - height
         axes.append(figure.add_axes((x / wide, y / tall, width / wide, height / tall)))
         # Labels with a fixed place are not measured against the ticks at every draw.
         axes[-1].xaxis.set_label_coords(0.5, -0.27 / height)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from itertools import product
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -23,7 +23,7 @@ def _legend(figure: "Figure", axes: "Axes") -> None:
 
 def cosines(similarities: pd.DataFrame, ratio: float) -> "Figure":
     models, nouns, verbs = (similarities[name].unique() for name in ("model", "context", "target"))
-    figure, axes = panels(len(models), 2, 1.15, gap=0.55, below=0.3)
+    figure, axes = panels(len(models), 2, 1.15, gap=0.55, below=0.3, top=0.1)
     groups = list(product(("balanced", "unbalanced"), nouns))
     places = np.arange(len(groups)) + 0.5 * (np.arange(len(groups)) >= len(nouns))
     spread = (
@@ -38,7 +38,7 @@ def cosines(similarities: pd.DataFrame, ratio: float) -> "Figure":
         for place, (verb, shade) in enumerate(zip(verbs, SHADES, strict=True)):
             mean, low, high = spread.loc[model, verb].reindex(groups).to_numpy().T
             x = places + 0.2 * (place - 1.5)
-            panel.bar(x, mean, 0.2, color=shade, edgecolor="black", lw=0.3, label=verb)
+            panel.bar(x, mean, 0.2, color=shade, edgecolor="black", lw=0.4, label=verb)
             panel.vlines(x, low, high, VERMILION, lw=0.8)
         panel.axhline(0, color="black", lw=0.6)
         panel.set_xticks(places, ticks)
@@ -52,11 +52,14 @@ def cosines(similarities: pd.DataFrame, ratio: float) -> "Figure":
 
 def curve(probes: pd.DataFrame, criteria: Mapping[str, str]) -> "Figure":
     models, ratios = probes.model.unique(), np.sort(probes.ratio.unique())
-    figure, axes = panels(len(models), 4, 1.1, below=0.25)
+    figure, axes = panels(len(models), 4, 1.1, gap=0.3, below=0.25, top=0.15)
     shares = probes.groupby(["model", "ratio"])[list(criteria.values())].mean()
     marked = [1, *(10**power for power in range(1, 5) if 10**power <= ratios[-1])]
     marked = marked if len(marked) > 1 else list(ratios)
-    styles = ({"color": BLUE, "ms": 3.5}, {"color": ORANGE, "ms": 6, "mfc": "none"})
+    styles: tuple[dict[str, Any], ...] = (
+        {"color": BLUE, "ms": 3.5},
+        {"color": ORANGE, "ms": 6, "mfc": "none"},
+    )
     for place, (panel, model) in enumerate(zip(axes, models, strict=True)):
         of = shares.loc[model]
         for (name, column), form, style in zip(criteria.items(), ("o-", "s--"), styles, strict=True):

@@ -19,11 +19,14 @@ LOWEST_RER = -1.5
 ROW = 0.2  # inches for each model
 
 
-def _model_rows(axes: "Axes", names: Sequence[str], named: bool) -> None:
+def _model_rows(axes: "Axes", names: Sequence[str], named: bool, ruled: bool = True) -> None:
     axes.set_ylim(len(names) - 0.4, -0.6)
     axes.set_yticks(range(len(names)) if named else [], [label(name) for name in names] if named else [])
     axes.locator_params(axis="x", nbins=5)
-    axes.hlines(range(len(names)), 0, 1, "#e4e4e4", lw=0.5, zorder=0, transform=axes.get_yaxis_transform())
+    if ruled:
+        axes.hlines(
+            range(len(names)), 0, 1, "#e4e4e4", lw=0.5, zorder=0, transform=axes.get_yaxis_transform()
+        )
 
 
 def _balanced(axes: "Axes", summary: pd.DataFrame, named: bool) -> None:
@@ -56,11 +59,11 @@ def side_by_side(summaries: Mapping[str, pd.DataFrame]) -> "Figure":
     return figure
 
 
-def rer(results: "Results") -> "Figure":
-    count = len(results.models)
+def rer(results: "Results", models: Sequence[str]) -> "Figure":
+    count = len(models)
     columns = 3 if count in (3, 5, 6, 9) else 4
     figure, axes = panels(count, columns, 1.9 if count <= 3 else 1.35, below=0.25)
-    known = results.scores.dropna(subset="rer")
+    known = results.scores[results.scores.model.isin(models)].dropna(subset="rer")
     start, lowest = min(0.5, known.baseline.min()), max(LOWEST_RER, min(known.rer.min(), -0.1))
     for place, (model, words) in enumerate(known.groupby("model", sort=False)):
         panel, (x, y) = axes[place], words[["baseline", "rer"]][:MOST_DOTS].to_numpy().T
@@ -76,7 +79,7 @@ def rer(results: "Results") -> "Figure":
         xs, ys = (points.assign(gap=np.nan).to_numpy().ravel() for points in (ends, heights))
         panel.plot(xs, ys, color=VERMILION, lw=1.2 if len(means) <= 5 else 0.3)
         panel.set(xlim=(start - 0.02, 1.02), ylim=(lowest - 0.08, 1.08))
-        panel.locator_params(nbins=4, steps=[1, 2, 5, 10])
+        panel.locator_params(nbins=6, steps=[1, 2, 5, 10])
         if place % columns:
             panel.tick_params(labelleft=False)
         else:
@@ -94,7 +97,7 @@ def matching(properties: Mapping[str, tuple[pd.Series, pd.Series]]) -> "Figure":
         ends = [min(target.min(), found.min()), max(target.max(), found.max())]
         panel.plot(ends, ends, color=GREY, lw=0.6)
         panel.plot(target, found, "o", color=BLUE, ms=3, mew=0, alpha=0.5)
-        panel.locator_params(nbins=4, steps=[1, 2, 5, 10])
+        panel.locator_params(nbins=5, steps=[1, 2, 2.5, 5, 10])
         panel.set_xlabel("target")
         title(panel, name)
     axes[0].set_ylabel("found")
@@ -127,9 +130,11 @@ def benchmarks(scores: Mapping[str, pd.DataFrame]) -> "Figure":
         panel.barh(places, known.value, 0.65, color=BLUE)
         for row, value, coverage in zip(places, known.value, known.coverage, strict=True):
             panel.text(max(value, 0), row, f" ({coverage:.0%})", va="center", size=6.5, color=GREY)
+        for row in sorted(set(range(len(models))) - set(places)):
+            panel.text(0, row, " no score", va="center", size=6.5, color=GREY, style="italic")
         low, high = min([0, *known.value]), max([0.01, *known.value])
         panel.set(xlim=(low, high + 0.35 * (high - low)), xlabel=rows.metric.iloc[0])
-        _model_rows(panel, models, named=place % 3 == 0)
+        _model_rows(panel, models, named=place % 3 == 0, ruled=False)
         panel.locator_params(axis="x", nbins=3)
         title(panel, name)
     return figure

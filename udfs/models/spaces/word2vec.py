@@ -16,6 +16,11 @@ from udfs.models.spaces.rows import MAX_COMPILED, Dimensions, Epochs, FrequentWo
 MAX_SENTENCE = 10_000  # gensim silently ignores the rest of a longer one
 
 
+def automatic_epochs(tokens: int) -> int:
+    """Enough to read 15 million tokens, between 5 and 50."""
+    return min(50, max(5, round(15_000_000 / tokens)))
+
+
 class NegativeSampling(FrequentWords, WholeSpace):
     """Maximises log σ(h·T[w]) + Σ log σ(-h·T[n]) for each word w, its context h and noise words n."""
 
@@ -38,8 +43,7 @@ class NegativeSampling(FrequentWords, WholeSpace):
         return self
 
     def passes(self, vocabulary: Vocabulary) -> int:
-        """`epochs` or, if that is not set, enough to read 15 million tokens, between 5 and 50."""
-        return self.epochs or min(50, max(5, round(15_000_000 / int(vocabulary.counts.sum()))))
+        return self.epochs or automatic_epochs(int(vocabulary.counts.sum()))
 
     def train_gensim(self, cls: Any, training: Training, words: list[str], **options: Any) -> Any:
         """A trained gensim model of class `cls`. `words` spells each id of the vocabulary for it."""
