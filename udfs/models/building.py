@@ -6,7 +6,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import mkdtemp
-from typing import Any
 
 from udfs.corpus.documents import Documents
 from udfs.models.base import Artefacts, BlockRecipe, Need, Recipe, Training, WholeRecipe
@@ -61,18 +60,22 @@ def load(needs: Mapping[str, Need], folders: Mapping[str, Path]) -> Artefacts:
 
 def fit(needs: Mapping[str, Need], blocks: Sequence[Documents], scratch: Path) -> Artefacts:
     """Builds and opens artefacts in this process, with their files under `scratch`."""
-    built: dict[str, Any] = {}
+    return load(needs, build_folders(needs, blocks, scratch))
 
-    def build(recipe: Recipe) -> Any:
+
+def build_folders(needs: Mapping[str, Need], blocks: Sequence[Documents], scratch: Path) -> dict[str, Path]:
+    built: dict[str, Path] = {}
+
+    def build(recipe: Recipe) -> Path:
         if identity(recipe) not in built:
             parts, folder = Path(mkdtemp(dir=scratch)), Path(mkdtemp(dir=scratch))
-            inputs = {name: build(needed) for name, needed in recipe.inputs().items()}
+            inputs = {name: needed.load(build(needed)) for name, needed in recipe.inputs().items()}
             if isinstance(recipe, BlockRecipe):
                 for number, block in enumerate(blocks):
                     part_folder(parts, number).mkdir()
                     recipe.build_block(block, part_folder(parts, number))
             finish(recipe, Training(blocks, recipe.seed, inputs), parts, folder)
-            built[identity(recipe)] = recipe.load(folder)
+            built[identity(recipe)] = folder
         return built[identity(recipe)]
 
     return {name: build(need.recipe) for name, need in needs.items()}

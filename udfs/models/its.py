@@ -30,6 +30,7 @@ from udfs.models.base import Artefacts, BlockRecipe, Model, Need, Problem, Train
 
 SLAB = 2048  # traces, or random word vectors, that are in memory at once
 PROBE_FLOATS = 2**27  # bounds the probes or echoes that are in memory at once
+ECHOES = 64  # one-hot echoes, each as long as the vocabulary, that are in memory at once
 
 
 class Its(Model, BlockRecipe):
@@ -174,12 +175,27 @@ class Retrieval:
         return scores
 
     def cosines(self, occurrences: Occurrences, problems: Sequence[Problem]) -> list[Floats]:
-        """True cosines, which compare across items too."""
-        scores = self.score(occurrences, problems)
-        return [
-            score / row_norms(self.echoes(occurrences.take(problem.items)))[:, None]
-            for score, problem in zip(scores, problems, strict=True)
-        ]
+        """True cosines, which compare across items too. NaN where either echo is empty."""
+        window = self._window(occurrences.take(np.concatenate([problem.items for problem in problems])))
+        rows = offsets_of(np.array([len(problem.items) for problem in problems]))
+        scores: list[Floats] = [np.empty((len(problem.items), len(problem.meanings))) for problem in problems]
+        size = self._batch if self.settings.dimensions else ECHOES
+        cues: list[tuple[str, ...]] = []
+        for start in range(0, len(window), size):
+            end = min(start + size, len(window))
+            first, last = np.searchsorted(rows, [start, end - 1], "right") - 1
+            wanted = list(dict.fromkeys(m.cues for p in problems[first : last + 1] for m in p.meanings))
+            if not set(wanted) <= set(cues):
+                cues, targets = wanted, self.cue_echoes(wanted)
+                lengths = _lengths(targets)
+            echoes = self._echoes(self._probes(occurrences, window[start:end]))
+            with np.errstate(invalid="ignore"):
+                table = echoes @ targets.T / np.outer(_lengths(echoes), lengths)
+            for i in range(first, last + 1):
+                a, b = max(rows[i], start), min(rows[i + 1], end)
+                own = [cues.index(meaning.cues) for meaning in problems[i].meanings]
+                scores[i][a - rows[i] : b - rows[i]] = table[a - start : b - start, own]
+        return scores
 
     def echoes(self, occurrences: Occurrences) -> Floats:
         """The echo of each occurrence's probe: its context and the word itself."""
@@ -223,3 +239,8 @@ class Retrieval:
 
     def _unit(self, bags: Sparse) -> Matrix:
         return unit_rows(self.settings.vectors(sparse.csr_array(bags), self.memory.words))
+
+
+def _lengths(echoes: Floats) -> Floats:
+    """As `row_norms`, but quick on echoes, which lie in memory column by column."""
+    return np.asarray(np.sqrt(np.einsum("ij,ij->i", echoes, echoes)))

@@ -55,7 +55,7 @@ class SpaceModel(Model, Recipe):
         if 4 * self.matrices * words * dimensions > MAX_MATRIX_BYTES:
             raise UserError(
                 f"{words:,} words x {dimensions:,} dimensions need over {MAX_MATRIX_BYTES // 2**30} GB "
-                "in one task. Lower the model's `dimensions`."
+                "in one task. Lower the model's `dimensions`, or raise its `min_count` if it has one."
             )
 
     def load(self, folder: Path) -> Space:

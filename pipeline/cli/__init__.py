@@ -1,0 +1,59 @@
+"""The `homonymlab` command. docs/queries.md describes it."""
+
+import os
+import sys
+from argparse import ArgumentParser
+from collections.abc import Sequence
+
+from conf.errors import Failure
+from pipeline.cli import housekeeping, installing, sentences, spaces, words
+from pipeline.terminal import complain
+
+# Each declares its arguments on a parser, and returns what runs it. Its docstring is its help. What is slow
+# to import is imported only when it runs.
+COMMANDS = (
+    words.neighbours,
+    words.similarity,
+    sentences.predict,
+    sentences.disambiguate,
+    words.senses,
+    words.wordnet,
+    spaces.align,
+    spaces.export,
+    housekeeping.fetch,
+    housekeeping.clean,
+    installing.setup,
+    installing.archive,
+)
+
+CLOSED_PIPE, INTERRUPTED = 141, 130  # as a shell reports SIGPIPE and SIGINT
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    parser = ArgumentParser(prog="homonymlab", description="Ask the models that TrainModels has saved.")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for declare in COMMANDS:
+        command = commands.add_parser(declare.__name__, help=declare.__doc__, description=declare.__doc__)
+        command.set_defaults(run=declare(command))
+    if arguments and arguments[0] in commands.choices:  # so that flags may stand between the words
+        given = commands.choices[arguments[0]].parse_intermixed_args(arguments[1:])
+    else:
+        given = parser.parse_args(arguments or ["--help"])
+    try:
+        given.run(given)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains as it exits
+        return CLOSED_PIPE
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except Exception as error:
+        if isinstance(error, OSError) and error.strerror:
+            complain(f"{error.strerror}: {error.filename}." if error.filename else f"{error.strerror}.")
+        elif (failure := Failure.of(error)).foreseen:
+            complain(" ".join(failure.message.splitlines()))
+        else:
+            raise
+        return 1
+    return 0

@@ -1,0 +1,71 @@
+"""The arguments that several sub-commands share."""
+
+import sys
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from conf.errors import UserError
+
+if TYPE_CHECKING:
+    from udfs.queries.model import TrainedModel
+
+Run = Callable[[Namespace], None]
+
+MODEL_HELP = "a saved model, such as results/latest/models/cbow; or several seeds of one"
+
+
+def add_model(parser: ArgumentParser, then: str, help: str) -> None:
+    """MODEL, and the words or the sentence after it."""
+    parser.add_argument("model", metavar="MODEL", help=MODEL_HELP)
+    parser.add_argument("rest", nargs="*", metavar=then, help=help)
+
+
+def add_ranking(parser: ArgumentParser) -> None:
+    parser.add_argument("--top", type=int, default=10, metavar="N", help="words to list (10)")
+    parser.add_argument("--min-count", type=int, default=5, metavar="N", help="list no rarer word (5)")
+
+
+def add_include_word(parser: ArgumentParser) -> None:
+    parser.add_argument("--include-word", action=BooleanOptionalAction, help="the word joins its context")
+
+
+def add_table(parser: ArgumentParser, flag: str, help: str) -> None:
+    parser.add_argument(flag, dest="table", type=Path, metavar="FILE", help=help)
+    parser.add_argument("--encoding", default="utf-8", help="of that file (utf-8)")
+
+
+def add_pos(parser: ArgumentParser) -> None:
+    parser.add_argument("--pos", choices="nvar", help="only WordNet's nouns, verbs, adjectives or adverbs")
+
+
+def model_and_rest(given: Namespace, wanted: int | None, usage: str) -> tuple["TrainedModel", list[str]]:
+    """The model, with the further seeds that a shell's pattern has put after it, and the other arguments."""
+    seeds = [text for text in given.rest if _is_model(text)]
+    rest = [text for text in given.rest if text not in seeds]
+    if len(rest) != wanted if wanted is not None else not rest:
+        raise UserError(usage)
+    return open_model([given.model, *seeds]), rest
+
+
+def open_model(paths: Sequence[str]) -> "TrainedModel":
+    from udfs.queries.model import load_model
+
+    model = load_model(*paths)
+    about = model.seeds[0].saved.about
+    if about["queries"]["of_encoder"]:
+        note(f"{about['name']} decides from labelled examples. This answer is from its encoder's space.")
+    return model
+
+
+def note(text: str) -> None:
+    """Says something beside the results, and keeps it out of a pipe."""
+    print(text, file=sys.stderr)
+
+
+def _is_model(text: str) -> bool:
+    """A folder that is named like a word, as `its` is, needs a slash."""
+    from os.path import isfile  # unlike Path's, it takes a sentence that is too long for a file's name
+
+    return not text.isalnum() and isfile(Path(text, "model.json"))  # noqa: PTH113

@@ -1,0 +1,92 @@
+"""Results as a table, CSV or JSON."""
+
+import csv
+import json
+import re
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import redirect_stdout
+from itertools import pairwise
+from pathlib import Path
+from typing import Any, TextIO
+
+from conf.errors import UserError
+from pipeline.terminal import print_table
+
+Row = Mapping[str, Any]
+
+_BY_EXTENSION = {".csv": "csv", ".json": "json", ".txt": "table"}
+_FORMULA = re.compile(r"[\t\r]|\s*[-+=@－＋＝＠]")
+_NUMBER = re.compile(r"\s*[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?%?\s*")
+
+
+def add_output(parser: ArgumentParser) -> None:
+    parser.add_argument("--format", choices=["table", "csv", "json"], help="a table, unless --output tells")
+    parser.add_argument("--output", type=Path, metavar="FILE", help="write to a .csv, .json or .txt file")
+
+
+def write_rows(rows: Sequence[Row], given: Namespace, repeated: Sequence[str] = ()) -> None:
+    """Rows with the same keys, as --format and --output ask. A table shows a run of `repeated` cells once."""
+    if given.output is None:
+        _write(rows, given.format or "table", sys.stdout, repeated)
+        return
+    form = given.format or _BY_EXTENSION.get(given.output.suffix.lower())
+    if form is None:
+        raise UserError(
+            f"Cannot tell the format of {given.output}. End it in .csv or .json, or give --format."
+        )
+    if (table := getattr(given, "table", None)) and given.output.exists() and given.output.samefile(table):
+        raise UserError(f"--output would overwrite {table}. Name another file.")
+    # Excel reads a CSV file as UTF-8 only if it starts with a byte-order mark.
+    with given.output.open("w", encoding="utf-8-sig" if form == "csv" else "utf-8", newline="") as stream:
+        _write(rows, form, stream, repeated)
+
+
+def rows_of(columns: Mapping[str, Sequence[Any]]) -> list[Row]:
+    return [dict(zip(columns, cells, strict=True)) for cells in zip(*columns.values(), strict=True)]
+
+
+def score_rows(scores: Iterable[Any], label: str, seeds: int) -> list[Row]:
+    return [{label: score.label} | cosine_cells(score, seeds) for score in scores]
+
+
+def cosine_cells(score: Any, seeds: int) -> dict[str, Any]:
+    return {"cosine": score.cosine} | ({"sd": score.sd} if seeds > 1 else {})
+
+
+def _write(rows: Sequence[Row], form: str, stream: TextIO, repeated: Sequence[str]) -> None:
+    if form == "json":
+        lines = (json.dumps({key: _rounded(row[key]) for key in row}, ensure_ascii=False) for row in rows)
+        stream.write("[\n" + ",\n".join(lines) + "\n]\n")
+    elif form == "csv":
+        # Text is always quoted, so that a spreadsheet which splits at semicolons finds no formula inside it.
+        writer = csv.writer(stream, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
+        writer.writerows(map(_csv_cell, row) for row in rows[:1])
+        writer.writerows(map(_csv_cell, row.values()) for row in rows)
+    else:
+        shown = [{key: _joined(row[key]) for key in row} for row in rows]
+        for cells, (above, row) in zip(shown[1:], pairwise(rows), strict=True):
+            if all(row[key] == above[key] for key in repeated):
+                cells.update(dict.fromkeys(repeated, ""))
+        with redirect_stdout(stream):
+            print_table(shown)
+
+
+def _csv_cell(value: Any) -> Any:
+    """An apostrophe keeps a spreadsheet from running text as a formula. A signed number is none."""
+    value = _joined(_rounded(value))
+    return (
+        f"'{value}"
+        if isinstance(value, str) and _FORMULA.match(value) and not _NUMBER.fullmatch(value)
+        else value
+    )
+
+
+def _joined(value: Any) -> Any:
+    return ", ".join(value) if isinstance(value, tuple) else value
+
+
+def _rounded(value: Any) -> Any:
+    """Further digits are the noise of 32-bit arithmetic."""
+    return float(f"{value:.6g}") if isinstance(value, float) else value

@@ -1,0 +1,98 @@
+"""The sub-commands that ask about words."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from conf.errors import UserError
+from pipeline.cli import arguments
+from pipeline.cli.arguments import Run
+from pipeline.cli.housekeeping import fetch_with_progress
+from pipeline.cli.output import add_output, cosine_cells, rows_of, score_rows, write_rows
+
+
+def neighbours(parser: ArgumentParser) -> Run:
+    """The words nearest to a word, or to several together."""
+    arguments.add_model(parser, "WORD", "one or more")
+    arguments.add_ranking(parser)
+    parser.add_argument("--plot", type=Path, metavar="FILE", help="draw them in a .png, .pdf or .svg file")
+    add_output(parser)
+
+    def run(given: Namespace) -> None:
+        model, words = arguments.model_and_rest(given, None, "Give at least one word after the model.")
+        found = model.neighbours(*words, top=given.top, min_count=given.min_count)
+        if not found:
+            raise UserError(f"No other word occurs {given.min_count} times. Lower --min-count.")
+        if given.plot:
+            from pipeline.cli.plot import plot_neighbourhood
+
+            plot_neighbourhood(model, words, found, given.plot)
+        write_rows(score_rows(found, "word", len(model.seeds)), given)
+
+    return run
+
+
+def similarity(parser: ArgumentParser) -> Run:
+    """The cosine of two words, or of each pair in a table."""
+    arguments.add_model(parser, "WORD", "two words")
+    arguments.add_table(parser, "--stimuli", "a table with the columns prime and target")
+    add_output(parser)
+
+    def run(given: Namespace) -> None:
+        usage = "Give either two words or --stimuli FILE after the model."
+        model, words = arguments.model_and_rest(given, 0 if given.table else 2, usage)
+        if given.table:
+            write_rows(rows_of(model.score_pairs(given.table, given.encoding)), given)
+        else:
+            cells = cosine_cells(model.similarity(*words), len(model.seeds))
+            write_rows([{"prime": words[0], "target": words[1]} | cells], given)
+
+    return run
+
+
+def senses(parser: ArgumentParser) -> Run:
+    """A word's meanings, found without labels."""
+    arguments.add_model(parser, "WORD", "one word")
+    parser.add_argument(
+        "--method",
+        choices=["clusters", "atoms"],
+        default="clusters",
+        help="cluster the word's contexts (the default), or split its vector by sparse coding",
+    )
+    parser.add_argument("--count", type=int, metavar="N", help="the most meanings to find")
+    parser.add_argument("--lines", type=int, default=3, metavar="N", help="concordance lines for each (3)")
+    add_output(parser)
+
+    def run(given: Namespace) -> None:
+        model, (word,) = arguments.model_and_rest(given, 1, "Give one word after the model.")
+        rows = [
+            {"sense": number, "share": sense.share, "words": sense.words, "line": line}
+            for number, sense in enumerate(model.senses(word, given.method, given.count, given.lines), 1)
+            for line in sense.lines or [None]
+        ]
+        write_rows(rows, given, repeated=("sense", "share", "words"))
+
+    return run
+
+
+def wordnet(parser: ArgumentParser) -> Run:
+    """A word's synsets, hypernyms, hyponyms and meronyms."""
+    parser.add_argument("word", metavar="WORD")
+    parser.add_argument("--language", default="eng", help="a code of the Open Multilingual Wordnet, as fra")
+    arguments.add_pos(parser)
+    parser.add_argument("--model", nargs="+", help=f"add each relation's cosine in {arguments.MODEL_HELP}")
+    add_output(parser)
+
+    def run(given: Namespace) -> None:
+        from udfs.queries.wordnet import datasets_for, relations
+
+        model = arguments.open_model(given.model) if given.model else None
+        fetch_with_progress(datasets_for(given.language))
+        rows = [
+            {"synset": row.synset, "relation": row.relation, "related": row.related}
+            | (cosine_cells(row, len(model.seeds)) if model else {})
+            | {"words": row.words, "gloss": row.gloss}
+            for row in (model.relations if model else relations)(given.word, given.language, given.pos)
+        ]
+        write_rows(rows, given, repeated=("synset",))
+
+    return run

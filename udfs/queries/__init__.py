@@ -1,0 +1,1 @@
+"""Look-ups in saved models, without Spark. `model.load_model` is the way in."""

@@ -1,0 +1,252 @@
+"""The Python API over saved models. docs/queries.md describes it."""
+
+import glob
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any, get_args
+
+import numpy as np
+import pyarrow as pa
+
+from conf.errors import UserError, suggest
+from udfs.arrays import Bools
+from udfs.corpus.tokenizer import words_of
+from udfs.models.saved import ABOUT, SPACE, TRACES, SavedModel
+from udfs.models.space import Space
+from udfs.queries import alignment, induction, stimuli, wordnet
+from udfs.queries.export import export_space
+from udfs.queries.lookup import Lookup
+from udfs.queries.readings import Meanings, Reading, Stimulus, meanings_in, occurrences_in, read
+from udfs.queries.scores import Score, best, over_seeds, scores_of
+from udfs.queries.traces import TraceLookup
+from udfs.queries.vectors import SpaceLookup, dense_space
+from udfs.tables.sentences import locate
+
+MIN_COUNT = 5
+
+Senses = str | Sequence[str]
+
+
+def load_model(path: Path | str, *seeds: Path | str) -> "TrainedModel":
+    """Opens a folder that TrainModels saved, or several that hold one model under different seeds.
+
+    A pattern with * stands for its matches, and models/cbow for models/cbow-seed-* if only those exist.
+    """
+    folders = {folder.resolve(): folder for given in (path, *seeds) for folder in _folders(Path(given))}
+    lookups = [_open(folder) for folder in folders.values()]
+    for other in lookups[1:]:
+        if _without_seeds(other.saved.about) != _without_seeds(lookups[0].saved.about) or (
+            other.words != lookups[0].words
+        ):
+            raise UserError(
+                f"{lookups[0].saved.folder} and {other.saved.folder} differ in more than their seed, "
+                "so their cosines have no mean. Ask them one at a time."
+            )
+    return TrainedModel(tuple(lookups))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class TrainedModel:
+    """One saved model. With several seeds, each cosine is their mean, and has their spread as `sd`."""
+
+    seeds: tuple[Lookup, ...]
+
+    def __repr__(self) -> str:
+        return f"TrainedModel({', '.join(repr(str(seed.saved.folder)) for seed in self.seeds)})"
+
+    def __contains__(self, word: str) -> bool:
+        return self._first.knows(" ".join(words_of(word)))
+
+    @property
+    def words(self) -> list[str]:
+        return self._first.words
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The type and all the settings that it was trained with."""
+        return dict(self._first.saved.about["model"])
+
+    @property
+    def space(self) -> Space:
+        """Its words and its matrices C and T, memory-mapped."""
+        if not isinstance(only := self._only("A space"), SpaceLookup):
+            raise UserError(f"{only.saved.folder} has traces, and no word vectors.")
+        return only.space
+
+    def neighbours(self, *words: str, top: int = 10, min_count: int = MIN_COUNT) -> list[Score]:
+        """The words nearest to a word, or to the sum of several."""
+        if not (known := self._first.known(words)):
+            raise UserError("Give at least one word.")
+        allowed = self._offered(min_count, known)
+        return best(self.words, [seed.profiles([known])[0] for seed in self.seeds], allowed, top)
+
+    def similarity(self, first: str, second: str) -> Score:
+        return self.similarities(first, [second])[0]
+
+    def similarities(self, word: str, others: Sequence[str]) -> list[Score]:
+        """The cosine of a word with each of some others."""
+        own, *known = self._first.known([word, *others])
+        if not known:
+            return []
+        means, spreads = over_seeds(
+            [s.paired([[own]] * len(known), [[w] for w in known]) for s in self.seeds]
+        )
+        return scores_of(known, means.tolist(), spreads.tolist())
+
+    def predict(
+        self, sentence: str, top: int = 10, min_count: int = MIN_COUNT, include_word: bool | None = None
+    ) -> list[Score]:
+        """The words that the context of the bracketed word calls for, but for stop words and its own."""
+        text, position = locate(sentence)
+        occurrences, include = occurrences_in([text], [position], self._first), self._includes(include_word)
+        (window,) = self._first.reader(include, 1).window(occurrences)
+        if include:
+            self._first.known(occurrences.vocabulary.spell(occurrences.ids))
+        context = list(filter(self._first.knows, occurrences.vocabulary.spell(window[window >= 0])))
+        if not context:
+            raise UserError("The model knows no word around the brackets. Give a longer context.")
+        allowed = self._offered(min_count, context) & ~self._first.stop
+        return best(
+            self.words, [seed.called_for(occurrences, include)[0] for seed in self.seeds], allowed, top
+        )
+
+    def disambiguate(
+        self,
+        sentence: str,
+        senses: Senses | None = None,
+        include_word: bool | None = None,
+        pos: wordnet.Pos | None = None,
+    ) -> Reading:
+        """The context's cosine with each of `senses` or, with none, with the word's WordNet synsets."""
+        text, position = locate(sentence)
+        meanings = self._meanings(words_of(text)[position], senses, pos)
+        (reading,) = read(self.seeds, [Stimulus(text, position, meanings)], self._includes(include_word))
+        if reading.status != "ok":
+            raise UserError(f"Cannot score the sentence: {reading.status.removeprefix('partial: ')}.")
+        return reading
+
+    def score_sentences(
+        self,
+        path: Path | str,
+        senses: Senses | None = None,
+        include_word: bool | None = None,
+        use_wordnet: bool = False,
+        pos: wordnet.Pos | None = None,
+        encoding: str = "utf-8",
+    ) -> stimuli.Columns:
+        """`disambiguate` for a table. Its rows have their own `senses`, unless those of all rows are given."""
+        if use_wordnet:
+            wordnet.prepare(wordnet.ENGLISH)  # so that a failed download is not reported row by row
+        elif senses is not None:
+            meanings_in(senses)
+        shared = use_wordnet or senses is not None
+        meanings_of = cache(lambda word: self._meanings(word, None if use_wordnet else senses, pos))
+        include = self._includes(include_word)
+        return stimuli.score_sentences(
+            self.seeds, Path(path), encoding, include, meanings_of if shared else None
+        )
+
+    def score_pairs(self, path: Path | str, encoding: str = "utf-8") -> stimuli.Columns:
+        """`similarity` for a table of `prime` and `target`."""
+        return stimuli.score_pairs(self.seeds, Path(path), encoding)
+
+    def senses(
+        self, word: str, method: induction.Method = "clusters", count: int | None = None, lines: int = 3
+    ) -> list[induction.Sense]:
+        """A word's meanings, found without labels, the commonest first."""
+        _check_method(method, induction.Method)
+        return self._induction.senses(self._first.known([word])[0], method, count, lines)
+
+    def relations(
+        self, word: str, language: str = wordnet.ENGLISH, pos: wordnet.Pos | None = None
+    ) -> list[wordnet.Relation]:
+        """A word's synsets and their relations in WordNet, each with its cosine."""
+        return wordnet.with_cosines(wordnet.relations(word, language, pos), word, self.seeds)
+
+    def align(
+        self,
+        other: "TrainedModel",
+        dictionary: alignment.Dictionary | None = None,
+        method: alignment.Method | None = None,
+    ) -> alignment.Alignment:
+        """This space rotated onto another. `dictionary` pairs words of this one with their translations."""
+        _check_method(method, alignment.Method)
+        source, target = (dense_space(model._only("Aligning"), "Aligning") for model in (self, other))
+        return alignment.align(source, target, method, dictionary)
+
+    def export(self, folder: Path | str, binary: bool = False) -> list[Path]:
+        """Writes C and T in word2vec's format, and gives the files."""
+        return export_space(dense_space(self._only("Export"), "Export").space, Path(folder), binary)
+
+    @property
+    def _first(self) -> Lookup:
+        return self.seeds[0]
+
+    @cached_property
+    def _induction(self) -> induction.Induction:
+        return induction.Induction(self._only("Finding senses"))
+
+    def _only(self, purpose: str) -> Lookup:
+        if len(self.seeds) > 1:
+            raise UserError(
+                f"{purpose} has no mean over seeds. Name one, such as {self._first.saved.folder}."
+            )
+        return self._first
+
+    def _includes(self, include_word: bool | None) -> bool:
+        return self._first.include_word if include_word is None else include_word
+
+    def _meanings(self, word: str, senses: Senses | None, pos: wordnet.Pos | None) -> Meanings:
+        return wordnet.synset_meanings(word, self._first, pos) if senses is None else meanings_in(senses)
+
+    def _offered(self, min_count: int, barred: Sequence[str]) -> Bools:
+        offered = np.asarray(self._first.counts >= min_count)
+        offered[[self._first.index[word] for word in barred]] = False
+        return offered
+
+
+def _check_method(method: str | None, methods: Any) -> None:
+    if method is not None and method not in get_args(methods):
+        raise UserError(f"Unknown method '{method}'. {suggest(method, get_args(methods))}")
+
+
+def _folders(path: Path) -> list[Path]:
+    path = path.expanduser()
+    patterns = [glob.escape(str(path)), glob.escape(str(path)) + "-seed-*", str(path)]
+    for pattern in patterns:
+        if found := [Path(file).parent for file in sorted(glob.glob(f"{pattern}/{ABOUT}"))]:  # noqa: PTH207
+            return found
+    near = [file.parent for at in (path, path / "models", path.parent) for file in at.glob(f"*/{ABOUT}")]
+    cure = suggest(str(path), map(str, near)) if near else "TrainModels saves them as OUT/latest/models/NAME."
+    raise UserError(f"{path} is not a saved model. {cure}")
+
+
+def _open(folder: Path) -> Lookup:
+    saved = SavedModel(folder)
+    with _undamaged(folder):
+        kind = saved.about["queries"]["kind"]
+        if kind not in (SPACE, TRACES):
+            raise UserError(
+                f"{folder} ({saved.about['model']['type']}) has neither word vectors nor traces to look up. "
+                "Queries need a space, ITS, or a rule whose encoder is a space."
+            )
+        return SpaceLookup(saved) if kind == SPACE else TraceLookup(saved)
+
+
+@contextmanager
+def _undamaged(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, EOFError, ValueError, KeyError, TypeError, pa.ArrowException) as error:
+        raise UserError(
+            f"{folder} is damaged or incomplete ({error!r:.150}). Copy or train it again."
+        ) from error
+
+
+def _without_seeds(value: Any) -> Any:
+    if not isinstance(value, dict):
+        return value
+    return {key: _without_seeds(inner) for key, inner in value.items() if key not in ("seed", "name", "text")}

@@ -1,0 +1,134 @@
+"""Disambiguating the user's own sentences."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from conf.errors import UserError
+from udfs.arrays import Ints
+from udfs.corpus.documents import Documents, Occurrences
+from udfs.corpus.tokenizer import words_of
+from udfs.models.base import Meaning, Problem
+from udfs.queries.lookup import Lookup, Reader
+from udfs.queries.scores import Score, over_seeds, scores_of
+
+OK = "ok"
+SUGGESTED = 1000  # the distinct unknown words of a table that get their nearest spellings
+
+Meanings = tuple[Meaning, ...]
+
+
+class Stimulus(NamedTuple):
+    text: str
+    position: int  # of the ambiguous word among the tokens
+    meanings: Meanings
+
+
+class Reading(NamedTuple):
+    """`status` is "ok"; or "partial: ..." if some cue words are unknown; or else why there are no cosines."""
+
+    status: str
+    context: tuple[str, ...] = ()  # the words that the model used
+    scores: tuple[Score, ...] = ()  # in the order of the meanings
+
+    @property
+    def predicted(self) -> str | None:
+        """The meaning with the highest cosine. None if there are no cosines, or the best two tie."""
+        ranked = sorted((score.cosine, score.label) for score in self.scores if score.cosine is not None)
+        return ranked[-1][1] if ranked and (len(ranked) == 1 or ranked[-1][0] > ranked[-2][0]) else None
+
+
+def meanings_in(senses: str | Sequence[str]) -> Meanings:
+    """The meanings of "shore river, lender money", or of a list of such groups of cue words."""
+    groups = re.split("[,;|]", senses) if isinstance(senses, str) else senses
+    meanings = tuple(Meaning(group.strip(), tuple(words_of(group))) for group in groups if group.strip())
+    if not meanings or not all(meaning.cues for meaning in meanings):
+        raise UserError("each meaning needs a cue word. Write them as in: shore river, lender money.")
+    return meanings
+
+
+def occurrences_in(texts: Sequence[str], positions: Sequence[int], lookup: Lookup) -> Occurrences:
+    """Their vocabulary is only their own words, which keeps a single query quick."""
+    documents = Documents.from_texts(texts, stop_words=lookup.saved.stop_words)
+    return Occurrences(documents, np.arange(len(texts)), np.array(positions))
+
+
+def naming_unknown(lookup: Lookup) -> Callable[[str], str]:
+    """`lookup.missing`, without the search for spellings once a table has had SUGGESTED of them."""
+    turns = iter(range(SUGGESTED))
+    return cache(lambda word: f"word '{word}'" if next(turns, None) is None else lookup.missing(word))
+
+
+def read(seeds: Sequence[Lookup], stimuli: Sequence[Stimulus], include_word: bool) -> list[Reading]:
+    """Stimuli with the same meanings are scored together, a bounded number at a time."""
+    lookup = seeds[0]
+    if not lookup.saved.about["queries"]["standard"]:
+        raise UserError(
+            f"{lookup.saved.folder} decides by its plug-in's own code, which queries never run. "
+            "It answers the other commands."
+        )
+    groups: dict[tuple[tuple[str, tuple[str, ...]], ...], list[int]] = defaultdict(list)
+    for row, stimulus in enumerate(stimuli):
+        groups[tuple((meaning.label, meaning.cues) for meaning in stimulus.meanings)].append(row)
+    queue = ((number, row) for number, rows in enumerate(groups.values()) for row in rows)
+    readers, name = [seed.reader(include_word, len(stimuli)) for seed in seeds], naming_unknown(lookup)
+    readings = [Reading("")] * len(stimuli)
+    while batch := list(islice(queue, lookup.rows_at_once)):
+        numbers, rows = zip(*batch, strict=True)
+        found = _read(lookup, readers, [stimuli[row] for row in rows], np.array(numbers), include_word, name)
+        for row, reading in zip(rows, found, strict=True):
+            readings[row] = reading
+    return readings
+
+
+def _read(
+    lookup: Lookup,
+    readers: Sequence[Reader],
+    stimuli: Sequence[Stimulus],
+    groups: Ints,
+    include_word: bool,
+    name: Callable[[str], str],
+) -> Iterator[Reading]:
+    texts, positions, _ = zip(*stimuli, strict=True)
+    occurrences = occurrences_in(texts, positions, lookup)
+    runs = np.split(np.arange(len(stimuli)), np.flatnonzero(np.diff(groups)) + 1)
+    problems = [Problem(items, stimuli[items[0]].meanings) for items in runs]
+    by_seed = [reader.cosines(occurrences, problems) for reader in readers]
+    words = occurrences.vocabulary.words
+    known = [*map(lookup.knows, words), False]
+    windows, targets = readers[0].window(occurrences).tolist(), occurrences.ids.tolist()
+    for problem, *cosines in zip(problems, *by_seed, strict=True):
+        labels = [meaning.label for meaning in problem.meanings]
+        cue_status = _cue_status(problem.meanings, lookup, name)
+        means, spreads = (part.tolist() for part in over_seeds(cosines))
+        for item, mean, sd in zip(problem.items.tolist(), means, spreads, strict=True):
+            context = tuple(words[i] for i in windows[item] if known[i])
+            scores, status = scores_of(labels, mean, sd), cue_status
+            if include_word and not known[targets[item]]:
+                status = f"unknown {name(words[targets[item]])}"
+            elif not context:
+                status = "no known context word"
+            elif is_scored(status) and all(score.cosine is None for score in scores):
+                status = "no trace or vector answers to this context"
+            yield Reading(status, context, tuple(scores if is_scored(status) else map(_unscored, labels)))
+
+
+def is_scored(status: str) -> bool:
+    return status.startswith((OK, "partial"))
+
+
+def _unscored(label: str) -> Score:
+    return Score(label, None)
+
+
+def _cue_status(meanings: Sequence[Meaning], lookup: Lookup, name: Callable[[str], str]) -> str:
+    unknown = dict.fromkeys(cue for meaning in meanings for cue in meaning.cues if not lookup.knows(cue))
+    if not unknown:
+        return OK
+    lost = any(unknown.keys() >= set(meaning.cues) for meaning in meanings)
+    return ("" if lost else "partial: ") + "unknown cue " + ", ".join(map(name, unknown))
