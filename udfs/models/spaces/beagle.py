@@ -39,8 +39,10 @@ class Beagle(FrequentWords, BlockRecipe):
 
     @model_validator(mode="after")
     def _transform_fits(self) -> Self:
-        if self.order == "convolution" and self.dimensions.bit_count() > 1:
-            raise ValueError("order by convolution needs a power of two, such as 1024, for `dimensions`")
+        if self.order == "convolution" and (self.dimensions.bit_count() > 1 or self.dimensions < 4):
+            raise ValueError(
+                "order by convolution needs a power of two from 4, such as 1024, for `dimensions`"
+            )
         return self
 
     def environment(self, words: Sequence[str]) -> Floats:

@@ -14,7 +14,7 @@ from udfs.models.spaces.simd import LANES, aligned_zeros, load, store
 
 
 class Binder:
-    """bind(a, b) = a[left] ⊛ b[right], for sheets. ⊛ is circular convolution, and D a power of two."""
+    """bind(a, b) = a[left] ⊛ b[right], for sheets. ⊛ is circular convolution, and D = 4, 8, 16, ..."""
 
     def __init__(self, left: Ints, right: Ints) -> None:
         self.left, self.right = left.astype(np.uint32), right
@@ -52,7 +52,7 @@ def _times(a: Any, b: Any) -> Any:
 @register_jitable(forceinline=True)  # type: ignore[untyped-decorator]
 def _radix4(re: Any, im: Any, roots: Any, size: int, twiddle_first: bool) -> None:
     """One pass of Cooley and Tukey's transform: four-point transforms within each run of `size` rows."""
-    quarter, stride = size // 4, len(re) // size
+    quarter, stride = size // 4, len(roots) // size
     for low in range(0, len(re), size):
         for k in range(quarter):
             i, r = low + k, np.uintp(k * stride)
@@ -112,15 +112,20 @@ def _transform_back(re: Any, im: Any, roots: Any) -> None:
 @compiled("void(f4[:,:,::1], u4[::1], f4[:,:,::1], f4[:,::1], f4[:,:,::1], f4[:,:,::1])")
 def _bind(sheets: Any, left: Any, spectrum: Any, roots: Any, scratch: Any, out: Any) -> None:
     """b is real, so two sheets go through one transform, as its real and imaginary parts."""
-    re, im, by_re, by_im = scratch[0], scratch[1], spectrum[0], spectrum[1]
+    re, im, quarter = scratch[0], scratch[1], len(left) // 4
     for k in range(len(sheets) - 1, -1, -2):
         x, y, new_x, new_y = sheets[k], sheets[max(k - 1, 0)], out[k], out[max(k - 1, 0)]
         for i in range(len(re)):
             _put(re, im, i, _get(x, y, np.intp(left[i])))
-        _transform(re, im, roots)
-        for i in range(len(re)):
-            _put(re, im, i, _times(_get(re, im, i), _get(by_re, by_im, i)))
-        _transform_back(re, im, roots)
+        _radix4(re, im, roots, len(re), False)
+        for low in range(0, len(re), quarter):  # each goes there and back while it is in the nearest cache
+            a, b = re[low : low + quarter], im[low : low + quarter]
+            by_a, by_b = spectrum[0, low:], spectrum[1, low:]
+            _transform(a, b, roots)
+            for i in range(quarter):
+                _put(a, b, i, _times(_get(a, b, i), _get(by_a, by_b, i)))
+            _transform_back(a, b, roots)
+        _radix4(im, re, roots, len(re), True)
         for i in range(len(re)):
             _put(new_x, new_y, i, _get(re, im, i))
 

@@ -41,10 +41,8 @@ def kernel(width: int) -> Kernel:
                 coming = words[min(i + 8, len(words) - 1)]
                 prefetch(contexts, coming, width)
                 prefetch(targets, coming, width)
-                first, last = (
-                    max(i - reach[i], offsets[document]),
-                    min(i + reach[i] + 1, offsets[document + 1]),
-                )
+                first = max(i - reach[i], offsets[document])
+                last = min(i + reach[i] + 1, offsets[document + 1])
                 alpha, size = np.float32(rate - fall * i), 1 if skipgram else last - first
                 for low in range(first, last, size):  # CBOW's one context, or each of skip-gram's
                     count = size - (low <= i < low + size)

@@ -24,7 +24,7 @@ def literal(model, sentences, words, ngram):
     return np.array([memory[word] for word in words])
 
 
-@pytest.mark.parametrize(("dimensions", "ngram"), [(1024, 7), (128, 7), (64, 2), (32, 4), (8, 3)])
+@pytest.mark.parametrize(("dimensions", "ngram"), [(1024, 7), (128, 7), (64, 2), (32, 4), (8, 3), (4, 3)])
 def test_memory_equals_the_literal_definition(train, sentences, dimensions, ngram):
     model = Beagle(dimensions=dimensions, ngram=ngram, unit_length=False)
     space = train(model, texts_of(sentences), blocks=2, stop_words=STOP)

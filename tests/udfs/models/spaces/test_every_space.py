@@ -83,3 +83,10 @@ def test_unit_length_changes_the_lengths_alone(train, random_texts, name, settin
     for before, after in [(plain.contexts, unit.contexts), (plain.predicted, unit.predicted)]:
         np.testing.assert_allclose(row_norms(after), 1, atol=1e-5)
         np.testing.assert_allclose(cosines(before, after).diagonal(), 1, atol=1e-5)
+
+
+@pytest.mark.parametrize("name", SMALL)
+def test_empty_documents_and_blocks_do_no_harm(train, name):
+    space = train(small(name), ["a b c a", "", "...", "!", "c", "b a d"], blocks=3)
+    assert space.contexts.shape == (4, 16)
+    assert np.isfinite(space.contexts).all()
