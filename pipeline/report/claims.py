@@ -26,7 +26,7 @@ def page(folder: Path, about: About) -> Page:
         ),
     ]
     return Page(
-        f"Beekhuizen, Cui & Stevenson (2019), reproduced on {methods.corpus_name(about)}",
+        f"Beekhuizen, Cui & Stevenson (2019), rerun on {methods.corpus_name(about)}",
         [
             simulations.scope(results),
             *_accuracies(results),

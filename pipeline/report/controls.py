@@ -41,8 +41,8 @@ def merged_word(results: Results) -> Section:
         ]
         blocks.append(
             "The second control looks at the merged word's vector itself. If it has kept a meaning, that "
-            f"meaning's contexts fit it better than they fit the wrong word. For `{rows[0]['model']}` they do "
-            f"in {listed(shares)}. The merged word is the more frequent and needs no rotation, "
+            f"meaning's contexts fit it better than they fit the wrong word. For `{rows[0]['model']}` "
+            f"they do in {listed(shares)}. The merged word is the more frequent and needs no rotation, "
             "which can raise its cosine with any context."
         )
         blocks.append(Table.of(rows, "The mean cosine of the context with each word's target vector."))

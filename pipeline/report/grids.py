@@ -7,7 +7,7 @@ from pipeline.report.figures import scores as figures
 from pipeline.report.methods import parts_of
 from pipeline.report.page import About, Picture, Section, Table
 from pipeline.report.ranking import accuracy, balanced, seconds
-from pipeline.report.results import Results
+from pipeline.report.results import APART, Results
 from pipeline.report.wording import setting
 from udfs.models.registry import grid_suffix
 
@@ -21,7 +21,8 @@ def grids_in(about: About) -> Grids:
         for key, value in (item for part in parts_of(model) for item in part.items()):
             if (suffix := grid_suffix(key, value)) + "-" in name + "-":
                 found.setdefault((name.replace(suffix, "", 1), key), {})[name] = value
-    return {series: models for series, models in found.items() if len(models) > 1}
+    by_setting = sorted(found, key=lambda series: series[1])
+    return {series: found[series] for series in by_setting if len(found[series]) > 1}
 
 
 def section(results: Results, about: About) -> Section:
@@ -50,7 +51,7 @@ def section(results: Results, about: About) -> Section:
             Table(
                 ["model", "setting", "value", "balanced accuracy", "standing", "accuracy", "seconds"],
                 rows,
-                "A value stands lower if its interval lies wholly below that of the highest.",
+                f"A value stands lower if it is apart from the highest. {APART}",
             ),
         ],
     )

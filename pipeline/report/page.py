@@ -98,4 +98,4 @@ def render(page: Page, task: str, folder: Path) -> None:
     html = environment.get_template("report.html").render(
         page=page, sections=sections, images=images, task=task
     )
-    (folder / "report.html").write_text(html, encoding="utf-8")
+    (folder / "report.html").write_text(html, encoding="utf-8", errors="replace")

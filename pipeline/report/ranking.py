@@ -35,7 +35,7 @@ def finding(results: Results) -> list[str]:
             "The test items lack either dominant or subordinate meanings, so there is no balanced accuracy.",
         ]
     level = [other for other in others if ranked.balanced_accuracy[other] == best.balanced_accuracy]
-    close = [other for other in others if not results.apart(name, other)]
+    close = [other for other in others if results.overlap(name, other)]
     lead = "shares the highest" if level else "has the highest" if others else "has a"
     sentences = [
         f"`{name}` {lead} balanced accuracy{',' if others else ' of'} {balanced(best)}: it finds "
@@ -57,19 +57,19 @@ def _against_baseline(results: Results) -> list[str]:
     sims = len(results.sims)
     for model in results.ranked.index:
         test = results.test("accuracy", model, "baseline")
-        if test.p.isna().all():
-            continue
-        above, below = significant(test, 1), significant(test, -1)
-        outcome = "above" if above == sims else "below" if below == sims else "mixed" * bool(above or below)
-        outcomes.setdefault(outcome, []).append(model)
-    every = " in every simulation" * (sims > 1)
-    phrases = {
-        "above": f"is above the baseline{every}",
-        "below": f"is below the baseline{every}",
-        "mixed": "differs from the baseline in some simulations only",
-        "": "does not differ significantly from the baseline",
-    }
-    told = [f"{phrase} for {named(outcomes[key])}" for key, phrase in phrases.items() if key in outcomes]
+        sides = [
+            f"is {side} the baseline"
+            + f" in {'every simulation' if times == sims else 'some simulations'}" * (sims > 1)
+            for side, sign in (("above", 1), ("below", -1))
+            if (times := significant(test, sign))
+        ]
+        if test.p.notna().any():
+            outcome = " and ".join(sides) or "does not differ significantly from the baseline"
+            outcomes.setdefault(outcome, []).append(model)
+    told = [
+        f"{outcome} for {named(models) if len(models) <= 3 else count(len(models), 'model')}"
+        for outcome, models in outcomes.items()
+    ]
     return [f"Over {results.unit}s, accuracy {'; it '.join(told)}."] * bool(told)
 
 
@@ -100,16 +100,21 @@ def cautions(results: Results, about: About) -> list[str]:
 def ranking(results: Results, about: About) -> Section:
     ranked, unit = results.ranked, results.unit
     rows = [
-        {"model": row.Index, "balanced accuracy": balanced(row), "accuracy": accuracy(row), "RER": row.rer}
-        | {"dominant recall": row.dominant_recall, "subordinate recall": row.subordinate_recall}
-        | ({"word accuracy": row.word_accuracy, "sense recall": row.sense_recall} if unit == "word" else {})
+        {"model": row.Index, "balanced accuracy": balanced(row), "accuracy": accuracy(row)}
         | {"seconds": seconds(about, row.Index), "context": row.context}
         | {"supervised": "yes" if row.supervised else "no"}
         for row in ranked.itertuples()
     ]
+    rates = [
+        {"model": row.Index, "on dominant": row.dominant_recall, "on subordinate": row.subordinate_recall}
+        | {"RER": row.rer, f"mean over {unit}s": row.word_accuracy}
+        | ({"sense recall": row.sense_recall} if unit == "word" else {})
+        | {"undecided": Figures(f"{row.fallback:.1%}")}
+        for row in ranked.itertuples()
+    ]
     pooled = (
         " Pairs of all simulations are resampled together. They share words and test text, so the "
-        "intervals hold for this corpus and split only."
+        "intervals hold for this corpus and split only, and may be too narrow."
     ) * (len(results.sims) > 1)
     caption = (
         f"Rates over {count(int(ranked.n.iloc[0]), 'item')}, with 95% bootstrap intervals over {unit}s."
@@ -123,7 +128,8 @@ def ranking(results: Results, about: About) -> Section:
         "Right: accuracy on the dominant and on the subordinate meanings.",
         partial(figures.ranking, ranked),
     )
-    return Section("Ranking", [Table.of(rows, caption), picture])
+    more = Table.of(rates, "Other views of accuracy. An undecided item gets the dominant meaning.")
+    return Section("Ranking", [Table.of(rows, caption), picture, more])
 
 
 def seconds(about: About, model: str) -> Figures:

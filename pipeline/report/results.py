@@ -9,6 +9,10 @@ import pandas as pd
 from udfs.storage import read_parquet
 
 ALPHA = 0.05
+APART = (
+    "Two models are apart if their 95% intervals do not overlap, or if the paired test of balanced accuracy "
+    f"confirms their order with Holm's p < {ALPHA}."
+)
 
 
 def read_frame(path: Path) -> pd.DataFrame:
@@ -58,10 +62,16 @@ class Results:
         whole = self.summary[self.summary.sim == self.summary.sim.min()].set_index("model")
         return whole.sort_values(["balanced_accuracy", "accuracy"], ascending=False, kind="stable")
 
-    def apart(self, a: str, b: str) -> bool:
-        """Whether two models' intervals of balanced accuracy exist, and do not overlap."""
+    def overlap(self, a: str, b: str) -> bool:
+        """Whether two models' intervals of balanced accuracy overlap, or do not exist."""
         low, high = self.ranked.balanced_accuracy_low, self.ranked.balanced_accuracy_high
-        return bool(low[a] > high[b] or low[b] > high[a])
+        return not (low[a] > high[b] or low[b] > high[a])
+
+    def apart(self, a: str, b: str) -> bool:
+        """See APART. Words differ far more than models do, so the intervals alone would miss much."""
+        test, balanced = self.overall_test("balanced_accuracy", a, b), self.ranked.balanced_accuracy
+        confirmed = test.p_holm < ALPHA and test.estimate * (balanced[a] - balanced[b]) > 0
+        return bool(confirmed) or not self.overlap(a, b)
 
     def test(self, name: str, model: str, against: str | None = None) -> pd.DataFrame:
         """A test's row for each simulation, as `model` minus `against` whichever way it was run."""

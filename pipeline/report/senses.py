@@ -11,7 +11,7 @@ from conf.datasets import DATASETS
 from pipeline.report import examples, grids, methods, ranking, simulations
 from pipeline.report.figures import scores as figures
 from pipeline.report.page import About, Items, Page, Picture, Section, Table
-from pipeline.report.results import Results
+from pipeline.report.results import APART, Results
 from pipeline.report.wording import named
 from pipeline.steps.base import count
 from udfs.storage import read_parquet
@@ -85,8 +85,8 @@ def _comparison(real: Results, pseudo: Results) -> tuple[list[str], Section]:
         f"{factorial(len(models)):,} times, and models that share an encoder are not independent."
     )
     caution = (
-        f"Kendall's τ is {sum(order.values()) / len(order):+.2f}. Two models are apart if their 95% "
-        f"intervals do not overlap.{chance * (len(models) <= FEW_MODELS)} Balanced accuracy has a baseline "
+        f"Kendall's τ is {sum(order.values()) / len(order):+.2f}. {APART}"
+        f"{chance * (len(models) <= FEW_MODELS)} Balanced accuracy has a baseline "
         "of 0.5 on both tests, whatever their dominance. Even so, compare orders and not levels: a real "
         "word can have more than two senses, and comes from other text."
     )
@@ -117,6 +117,5 @@ def _method(about: About) -> str:
     return (
         f"Senses came from “{title}”. Models were tested {split}{most}. A word's dominant meaning is its "
         f"{dominant}, which makes the most-frequent-sense baseline; all other senses are subordinate. "
-        f"{methods.SCORING} Word accuracy is the mean over words, and sense recall the mean over words of "
-        "the mean over senses."
+        f"{methods.SCORING} Sense recall is the mean over words of the mean over senses."
     )

@@ -1,6 +1,7 @@
 """The figures' style, a grid of panels that needs no layout pass, and saving as PDF and PNG."""
 
 import logging
+import re
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -96,7 +97,10 @@ def room_for(names: Iterable[str]) -> float:
 
 
 def title(axes: "Axes", text: str) -> None:
-    """A title on as many as two lines of the panel's width."""
-    letters = int(axes.bbox.width / axes.figure.dpi / LETTER)
+    """A title that is wider than its panel gets two lines, parted at the hyphen nearest to its middle."""
     text = label(text)
-    axes.set_title(text if len(text) <= letters else f"{text[:letters]}\n{text[letters:]}")
+    if len(text) * LETTER > axes.bbox.width / axes.figure.dpi:
+        cuts = [hyphen.end() for hyphen in re.finditer(r"-(?=\D)", text)] or [len(text) // 2]
+        cut = min(cuts, key=lambda place: abs(2 * place - len(text)))
+        text = f"{text[:cut]}\n{text[cut:]}"
+    axes.set_title(text)

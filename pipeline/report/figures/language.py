@@ -31,9 +31,9 @@ def cosines(similarities: pd.DataFrame, ratio: float) -> "Figure":
         .groupby(["model", "target", "condition", "context"])
         .cosine.agg(["mean", "min", "max"])
     )
-    ticks = [noun for _, noun in groups]
-    ticks[1] += "\nbalanced"
-    ticks[-2] += f"\nunbalanced, {ratio:g}:1"
+    ticks = [f"{noun}\n" for _, noun in groups]
+    ticks[1] += "balanced"
+    ticks[-2] += f"unbalanced, {ratio:g}:1"
     for panel, model in zip(axes, models, strict=True):
         for place, (verb, shade) in enumerate(zip(verbs, SHADES, strict=True)):
             mean, low, high = spread.loc[model, verb].reindex(groups).to_numpy().T

@@ -115,6 +115,9 @@ def grids(series: Sequence[tuple[str, str, Sequence[str], pd.DataFrame]]) -> "Fi
         panel.set(xlim=(-0.5, len(values) - 0.5), xlabel=key)
         panel.locator_params(axis="y", nbins=4, steps=[1, 2, 5, 10])
         title(panel, name)
+    limits = np.array([panel.get_ylim() for panel in axes])
+    for panel in axes:
+        panel.set_ylim(limits.min(), limits.max())
     for panel in axes[::3]:
         panel.set_ylabel("balanced accuracy")
     return figure
