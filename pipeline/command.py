@@ -16,6 +16,7 @@ from conf.errors import Failure, UserError
 from conf.loading import load_settings
 from conf.schema import Settings
 from pipeline import summaries, terminal
+from pipeline.luigi_defaults import OwnTask
 from pipeline.plan import Plan
 from pipeline.steps.publishing import Run, WriteReport
 from pipeline.workspace import Workspace
@@ -32,7 +33,7 @@ class Uncached(Register):  # type: ignore[misc]
         return type.__call__(cls, *args, **kwargs)
 
 
-class Command(luigi.Task, metaclass=Uncached):  # type: ignore[misc]
+class Command(OwnTask, metaclass=Uncached):
     corpus = luigi.Parameter("", description="demo (the default), openstax, or a file, folder or glob")
     layout = luigi.Parameter("", description="how to read the corpus; auto by default")
     encoding = luigi.Parameter("", description="of the corpus and of tables; utf-8 by default")
@@ -121,8 +122,8 @@ class Command(luigi.Task, metaclass=Uncached):  # type: ignore[misc]
                     "Leave out --workers: each would start a JVM, and Spark already uses every core."
                 )
             report = WriteReport(self.published.plan, self.published)
-            if all(present(name) for _, step in self.published.results for name in step.plan.downloads):
-                report.output()
+            if all(map(present, self.published.downloads)) and not report.complete():
+                self.published.plan.check()
         except (UserError, OSError) as error:
             raise SystemExit(f"Error: {Failure.of(error).message}") from None
         if (

@@ -13,6 +13,7 @@ import luigi
 
 from conf.errors import Failure, UserError
 from pipeline import terminal
+from pipeline.luigi_defaults import OwnTask
 from pipeline.plan import Plan
 from pipeline.workspace import Workspace
 from udfs.corpus.store import Corpus
@@ -28,10 +29,10 @@ FACTS = "facts.json"
 
 
 class ObjectParameter(luigi.Parameter):  # type: ignore[misc]
-    """An object of this process. To a shared scheduler, the steps of two runs are never the same task."""
+    """An object of this process, which cannot be typed as a flag."""
 
     def serialize(self, x: Any) -> str:
-        return f"{x.workspace.id}-{id(x):x}"
+        return f"{id(x):x}"
 
     def _warn_on_wrong_param_type(self, param_name: str, param_value: Any) -> None:
         pass
@@ -45,7 +46,7 @@ class ArtefactTarget(luigi.Target):  # type: ignore[misc]
         return self.workspace.has(self.artefact)
 
 
-class Download(luigi.Task):  # type: ignore[misc]
+class Download(OwnTask):
     """Gets a public data set into the user's cache folder, or $HOMONYMLAB_DATA."""
 
     dataset = luigi.Parameter(description="a name from conf/datasets.toml")
@@ -64,7 +65,7 @@ class Download(luigi.Task):  # type: ignore[misc]
         return message
 
 
-class Step(luigi.Task):  # type: ignore[misc]
+class Step(OwnTask):
     """Builds all of its missing artefacts in one call. Spark starts only if that call asks for it."""
 
     plan: Plan = ObjectParameter()
@@ -98,7 +99,6 @@ class Step(luigi.Task):  # type: ignore[misc]
             raise UserError("An earlier step has failed.")
         if self.complete():  # found only now, after a download or thanks to another run
             return
-        self.plan.check()
         workspace.open()
         atexit.register(workspace.close)
         self.prepare()

@@ -12,6 +12,7 @@ import luigi
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from conf.errors import UserError
 from pipeline.plan import Plan
 from pipeline.steps.base import FACTS, ObjectParameter, Step
 from pipeline.workspace import CORE_LIBRARIES, Workspace, key_of, sync, version_of
@@ -40,6 +41,10 @@ class Run:
     def workspace(self) -> Workspace:
         return self.plan.workspace
 
+    @property
+    def downloads(self) -> list[str]:
+        return [name for _, step in self.results for name in step.plan.downloads]
+
     @cached_property
     def folder(self) -> Path:
         keys = [(place, step.artefacts()[0].key) for place, step in self.results]
@@ -57,15 +62,17 @@ class WriteReport(Step):
         return [luigi.LocalTarget(str(self.published.folder))]
 
     def complete(self) -> bool:
-        if not all(map(present, self.plan.downloads)):
+        if not all(map(present, self.published.downloads)):
             return False
         try:
             return all(
                 (self.published.folder / file).exists()
                 for file in read_json(self.published.folder / "run.json")["files"]
             )
-        except FileNotFoundError:
+        except (FileNotFoundError, NotADirectoryError):
             return False
+        except (ValueError, KeyError):
+            raise UserError(f"{self.published.folder}/run.json is damaged. Delete it, and run again.") from None
 
     def prepare(self) -> None:
         """The report needs no Spark."""

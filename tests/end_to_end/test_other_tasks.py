@@ -67,11 +67,11 @@ def test_senses_are_evaluated_on_a_corpus_too_small_for_any_pair(run, senses):
     assert not (result.folder / "pseudo-homonyms" / "summary.parquet").exists()
 
 
-def test_a_bad_row_of_senses_is_named_before_any_step(run, tmp_path, capsys):
+def test_a_bad_row_of_senses_is_named_before_any_step(run, tmp_path):
     (tmp_path / "bad.csv").write_text("word,sense,sentence\nbank,shore,the bank\nbank,lender,no such word\n")
-    result = run("EvaluateSenses", dataset=tmp_path / "bad.csv", out=tmp_path / "out", succeeds=False)
-    assert "row 3" in capsys.readouterr().err
-    assert not result.workspace.seconds
+    with pytest.raises(SystemExit, match="row 3"):
+        run("EvaluateSenses", dataset=tmp_path / "bad.csv", out=tmp_path / "out")
+    assert not (tmp_path / "out").exists()
 
 
 def test_saved_models_know_the_whole_corpus_and_need_no_cache(run, tmp_path):

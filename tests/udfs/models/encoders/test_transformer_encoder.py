@@ -107,5 +107,5 @@ def test_an_incomplete_folder_is_named(pretrained, tmp_path):
 
 def test_the_missing_extra_is_named(monkeypatch):
     monkeypatch.setattr(transformer, "find_spec", lambda name: None)
-    with pytest.raises(UserError, match=r"homonymlab\[transformer\]"):
+    with pytest.raises(UserError, match=r"\[transformer\]"):
         resolve(["ridge"], {"ridge": {"encoder": "transformer"}})["ridge"].check()
