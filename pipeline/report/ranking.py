@@ -171,7 +171,7 @@ def _tests(results: Results) -> Table:
         estimate = results.overall_test(name, model, against).estimate
         test = results.test(name, model, against)
         times = significant(test, 1 if estimate > 0 else -1)
-        told = Figures(f"{times} of {sims}") if sims > 1 else p_value(test.p_holm.iloc[0])
+        told = Figures(f"{times} of {sims}") if sims > 1 and test.p.count() else p_value(test.p_holm.min())
         return [signed(estimate, 3 if against else 2), told]
 
     rows = []

@@ -52,6 +52,11 @@ def cautions(results: Results, about: About, *more: str) -> list[Items]:
             f"{MIN_TOKENS:,}. Per million words they are thus {MIN_TOKENS / tokens:.1f} times as frequent "
             "as the real homonyms that they imitate."
         )
+    if about["settings"]["pairs"]["file"] and len(results.sims) > 1:
+        notes.append(
+            "Every simulation tests the same pairs on the same items, and only the training differs. Take "
+            "the intervals of one simulation as the guide to how other pairs would fare."
+        )
     if seen := _total(about, "items_seen_in_training"):
         notes.append(
             f"The window of {count(seen, 'item')} ({seen / _total(about, 'items'):.1%}) also occurs in the "
