@@ -17,7 +17,7 @@ from udfs.corpus.layouts import RawDocument, layout_of, read_documents
 from udfs.corpus.tokenizer import Tokens, spans_of, tokenize
 from udfs.storage import read_arrow, write_arrow
 
-CHUNK_CHARACTERS = 3_000_000
+CHUNK_CHARACTERS = 6_000_000
 MAX_TOKEN_CHARACTERS = 100_000
 
 _UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]")

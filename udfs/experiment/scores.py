@@ -49,13 +49,14 @@ def _rates(n: Floats, correct: Floats, dominant: Floats, dominant_correct: Float
 
 
 def _summary(words: pd.DataFrame) -> dict[str, float]:
-    counts = words[_SUMS[:4]].to_numpy(float)
+    # A pair that several simulations share has the same items in each, so it is resampled as one.
+    counts = words.groupby("word", sort=False)[_SUMS[:4]].sum().to_numpy(float)
 
     def resampled(rows: Floats, axis: int) -> Floats:
         rates = _rates(*np.moveaxis(counts[rows.astype(int)].sum(axis=-2), -1, 0))
         return np.stack([rates["accuracy"], rates["balanced_accuracy"]])
 
-    low, high = _interval(len(words), resampled)
+    low, high = _interval(len(counts), resampled)
     return {name: float(rate) for name, rate in _rates(*counts.sum(axis=0)).items()} | {
         "n": words.n.sum(),
         "accuracy_low": low[0],

@@ -25,7 +25,8 @@ class Test(NamedTuple):
 def run_tests(scores: pd.DataFrame, pooled: bool) -> pd.DataFrame:
     """Tests over the words of each simulation and, if `pooled`, over the simulations' estimates.
 
-    Holm's correction runs over the tests of one kind in one simulation.
+    Holm's correction runs over the tests of one kind in one simulation: once over those of single models,
+    and once over those between two.
     """
     with warnings.catch_warnings(action="ignore"):  # constant data give NaN, which is the answer
         groups = scores.groupby("sim", sort=False, dropna=False)
@@ -33,7 +34,8 @@ def run_tests(scores: pd.DataFrame, pooled: bool) -> pd.DataFrame:
         tests = pd.DataFrame(rows, columns=["sim", *Test._fields])
         if pooled:
             tests = pd.DataFrame(rows + [(None, *test) for test in _pooled(tests)], columns=tests.columns)
-    families = tests.groupby(["sim", "test"], dropna=False).p
+    between_models = tests.against.notna() & (tests.against != "baseline")
+    families = tests.groupby(["sim", "test", between_models], dropna=False).p
     return tests.assign(p_holm=families.transform(lambda p: holm(p.to_numpy(float))))
 
 

@@ -20,7 +20,7 @@ from udfs.storage import read_json, read_parquet, write_json
 
 EXAMPLE = -1  # the fold of an occurrence that is never tested
 CONTEXT_WORDS = 8  # shown on each side in the `context` column
-SHARD_OCCURRENCES = 12_000
+SHARD_OCCURRENCES = 16_000
 SHARD_WORDS = 120
 
 TRIALS = pa.schema(

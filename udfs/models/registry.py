@@ -120,6 +120,10 @@ class _Catalogue:
             raise UserError(f"[models.{name}] refers to itself, by way of {' -> '.join(within)}.")
         if name not in self.tables and name not in TYPES:
             raise UserError(f"Unknown model '{name}'. {suggest(name, {*TYPES, *self.tables})}")
+        if name == "baseline":
+            raise UserError(
+                "The tables use the name 'baseline' for the baseline. Call the model something else."
+            )
         if not re.fullmatch(r"\w[\w.-]*", name):
             raise UserError(f"The model name '{name}' may hold only letters, digits, '-', '_' and '.'.")
         table = dict(self.tables.get(name, {}))

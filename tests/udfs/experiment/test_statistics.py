@@ -70,6 +70,11 @@ def test_the_interval_is_a_bootstrap_over_pairs():
     )
 
 
+def test_simulations_of_the_same_pairs_do_not_narrow_the_pooled_interval():
+    summary = summarise(pd.concat([A, A.assign(sim=A.sim + 1)]), pooled=True)
+    assert summary.accuracy_low.tolist() == pytest.approx([summary.accuracy_low[0]] * 3)
+
+
 @pytest.mark.parametrize(
     ("against", "other"), [("baseline", A.baseline), ("b", B.accuracy)], ids=["baseline", "model"]
 )
@@ -114,7 +119,8 @@ def test_pooled_tests_count_each_simulation_once():
 
 
 def test_holms_correction_runs_within_a_kind_of_test():
-    for _, family in TESTS.dropna(subset="p").groupby(["sim", "test"], dropna=False):
+    tested = TESTS.dropna(subset="p")
+    for _, family in tested.groupby(["sim", "test", tested.against.isin(["b", "c"])], dropna=False):
         np.testing.assert_allclose(family.p_holm, multipletests(family.p, method="holm")[1])
 
 
