@@ -50,7 +50,7 @@ class Cooccurrences(ContextSettings, BlockRecipe):
         ids = self.counted(block.vocabulary)
         words = rows_of(ids, block.vocabulary)[block.ids]
         kept = np.flatnonzero(words >= 0)
-        offsets = np.searchsorted(kept, block.offsets)
+        offsets = np.searchsorted(kept, block.offsets).astype(np.int32)  # so SciPy keeps 32-bit indices
         pieces: Iterable[Sparse]
         if self.contexts == "window":
             pieces = self._within_windows(words[kept], offsets, len(ids))
