@@ -1,6 +1,7 @@
 """Files -> chunks -> passages -> word counts -> blocks of ids."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -53,18 +54,20 @@ def tokenize_corpus(
 
 
 def read(spark: SparkSession, files: Sequence[Path], settings: CorpusSettings, work: Path) -> list[Path]:
+    groups = file_groups(files)
+
+    def run(number: int) -> None:
+        read_chunks([Path(file) for file in groups[number]], settings, work / f"{number:09}")
+
+    run_units(spark, run, range(len(groups)), heavy=True)
+    return sorted(work.glob("*.raw"))
+
+
+def file_groups(files: Sequence[Path]) -> list[list[str]]:
+    """Runs of files, each a task's worth. Names, since every task unpickles them all, and paths are slow."""
     sizes = np.cumsum([file.stat().st_size + FILE_BYTES for file in files])
     starts = np.unique(sizes // GROUP_BYTES, return_index=True)[1].tolist()
-    groups = [
-        (start, list(map(str, files[start:end])))
-        for start, end in zip(starts, [*starts[1:], None], strict=True)
-    ]
-
-    def read_group(group: tuple[int, list[str]]) -> None:
-        read_chunks([Path(file) for file in group[1]], settings, work / f"{group[0]:09}")
-
-    run_units(spark, read_group, groups, heavy=True)
-    return sorted(work.glob("*.raw"))
+    return [list(map(str, files[start:end])) for start, end in pairwise([*starts, len(files)])]
 
 
 def tokenize(spark: SparkSession, chunks: Sequence[Path], passage_tokens: int) -> DataFrame:

@@ -12,6 +12,7 @@ from udfs.corpus.store import Corpus, Pairs
 from udfs.corpus.vocabulary import JOINER
 from udfs.experiment.trials import EXAMPLE, contexts_of, lowest_in_groups, position_hashes, write_trials
 
+SHARD_OCCURRENCES = 16_000  # large, since each shard rotates a space anew
 REPEAT_WINDOW = 5  # an item is a near-repeat if training has its word with this many equal words each side
 
 
@@ -62,4 +63,6 @@ def write_pseudo_trials(
         | {"context": pc.if_else(example, None, found["context"].take(order))}
     )
     facts = {"items": len(repeated), "items_seen_in_training": int(repeated.sum())}
-    write_trials(folder, trials, pa.table({"word": names, "label": words, "cues": alone}), facts)
+    write_trials(
+        folder, trials, pa.table({"word": names, "label": words, "cues": alone}), facts, SHARD_OCCURRENCES
+    )

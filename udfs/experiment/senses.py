@@ -20,6 +20,8 @@ from udfs.experiment.trials import (
     write_trials,
 )
 
+SHARD_OCCURRENCES = 4000  # small, so that the minutes that a transformer takes are shared out evenly
+
 
 def write_sense_trials(data: SenseData, corpus: Path, settings: SenseSettings, folder: Path) -> None:
     """Writes the trials, and their texts as a corpus whose counts and stop words are those of `corpus`."""
@@ -64,7 +66,7 @@ def write_sense_trials(data: SenseData, corpus: Path, settings: SenseSettings, f
         "words": len(tested_words),
         "cross_validated": data.cross_validated,
     }
-    write_trials(folder, trials, pa.Table.from_pylist(meanings, MEANINGS), facts)
+    write_trials(folder, trials, pa.Table.from_pylist(meanings, MEANINGS), facts, SHARD_OCCURRENCES)
 
 
 def _commonest(meanings: list[tuple[str, str]], training: np.ndarray) -> dict[str, str]:

@@ -20,7 +20,6 @@ from udfs.storage import read_json, read_parquet, write_json
 
 EXAMPLE = -1  # the fold of an occurrence that is never tested
 CONTEXT_WORDS = 8  # shown on each side in the `context` column
-SHARD_OCCURRENCES = 16_000
 SHARD_WORDS = 120
 
 TRIALS = pa.schema(
@@ -68,11 +67,13 @@ def contexts_of(occurrences: Occurrences) -> pa.Array:
     return pc.binary_join_element_wise(*columns, " ", null_handling="skip")
 
 
-def write_trials(folder: Path, trials: pa.Table, meanings: pa.Table, facts: Mapping[str, Any]) -> None:
-    """Writes trials in shards of whole words. The shards depend on the trials alone, never on the cores."""
+def write_trials(
+    folder: Path, trials: pa.Table, meanings: pa.Table, facts: Mapping[str, Any], size: int
+) -> None:
+    """Writes shards of whole words, of about `size` occurrences. They never depend on the cores."""
     starts = _word_starts(trials)
-    load = offsets_of(np.maximum(np.diff(starts), SHARD_OCCURRENCES // SHARD_WORDS))
-    shard = load[:-1] * -(-load[-1] // SHARD_OCCURRENCES) // max(load[-1], 1)
+    load = offsets_of(np.maximum(np.diff(starts), size // SHARD_WORDS))
+    shard = load[:-1] * -(-load[-1] // size) // max(load[-1], 1)
     bounds = [*starts[np.unique(shard, return_index=True)[1]], len(trials)]
     for number, (start, end) in enumerate(pairwise(bounds)):
         pq.write_table(

@@ -51,11 +51,12 @@ class SpaceModel(Model, Recipe):
         return f"{window or self.context_window or DEFAULT_WINDOW} words each side"
 
     def check_size(self, vocabulary: Vocabulary) -> None:
-        words, dimensions = len(vocabulary.trained), getattr(self, "dimensions", None) or 0
+        words = np.count_nonzero(vocabulary.counts >= getattr(self, "min_count", 1))
+        dimensions = getattr(self, "dimensions", None) or 0
         if 4 * self.matrices * words * dimensions > MAX_MATRIX_BYTES:
             raise UserError(
                 f"{words:,} words x {dimensions:,} dimensions need over {MAX_MATRIX_BYTES // 2**30} GB "
-                "in one task. Lower the model's `dimensions`, or raise its `min_count` if it has one."
+                "in one task. Lower the model's `dimensions`, or raise its `min_count`."
             )
 
     def load(self, folder: Path) -> Space:

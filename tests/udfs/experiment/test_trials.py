@@ -52,7 +52,7 @@ def shards_of(data, folder, **settings):
 
 
 def test_cross_validation_tests_each_row_once_and_never_learns_from_it(tmp_path, monkeypatch):
-    monkeypatch.setattr(trials, "SHARD_OCCURRENCES", 25)
+    monkeypatch.setattr("udfs.experiment.senses.SHARD_OCCURRENCES", 25)
     labels = [Label(f"word{row % 3}", row, 1, "ab"[row % 4 == 0]) for row in range(60)]
     data = SenseData.in_folds([f"text{row} word" for row in range(60)], labels, SenseSettings())
     shards, tested = shards_of(data, tmp_path, max_examples=6), []
