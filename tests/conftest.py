@@ -12,3 +12,12 @@ def shared_data(monkeypatch):
         pytest.skip("the public data sets are not in ../shared/data")
     monkeypatch.setenv("HOMONYMLAB_DATA", str(SHARED_DATA))
     return SHARED_DATA
+
+
+@pytest.fixture(scope="session")
+def saved(tmp_path_factory):
+    """Gives the path of one of the models in tests/saved_models.py, each trained once."""
+    from tests import saved_models
+
+    folder = tmp_path_factory.mktemp("models")
+    return lambda name: saved_models.save(folder, name)

@@ -180,17 +180,21 @@ class Retrieval:
         rows = offsets_of(np.array([len(problem.items) for problem in problems]))
         scores: list[Floats] = [np.empty((len(problem.items), len(problem.meanings))) for problem in problems]
         size = self._batch if self.settings.dimensions else ECHOES
-        cues: list[tuple[str, ...]] = []
+        ready: list[tuple[str, ...]] = []  # the cues whose echoes are at hand, some ahead of their turn
+        cues = ready
         for start in range(0, len(window), size):
             end = min(start + size, len(window))
             first, last = np.searchsorted(rows, [start, end - 1], "right") - 1
-            wanted = list(dict.fromkeys(m.cues for p in problems[first : last + 1] for m in p.meanings))
-            if not set(wanted) <= set(cues):
-                cues, targets = wanted, self.cue_echoes(wanted)
+            if cues != (wanted := _cues_of(problems[first : last + 1])):
+                if not set(wanted) <= set(ready):
+                    ready = _cues_of(problems[first : first + ECHOES])[:ECHOES]
+                    ready = ready if len(ready) > len(wanted) else wanted
+                    echoes = self.cue_echoes(ready)
+                cues, targets = wanted, echoes.T.take([ready.index(cue) for cue in wanted], axis=1).T
                 lengths = _lengths(targets)
-            echoes = self._echoes(self._probes(occurrences, window[start:end]))
+            products, own_lengths = self._products(self._probes(occurrences, window[start:end]), targets)
             with np.errstate(invalid="ignore"):
-                table = echoes @ targets.T / np.outer(_lengths(echoes), lengths)
+                table = products / np.outer(own_lengths, lengths)
             for i in range(first, last + 1):
                 a, b = max(rows[i], start), min(rows[i + 1], end)
                 own = [cues.index(meaning.cues) for meaning in problems[i].meanings]
@@ -216,6 +220,11 @@ class Retrieval:
         slabs = self.memory.slabs()
         return np.asarray(sum(traces @ (probes.activations(traces) * norms).T for traces, norms in slabs)).T
 
+    def _products(self, probes: Probes, targets: Floats) -> tuple[Floats, Floats]:
+        """The products of the probes' echoes with `targets`, and the lengths of those echoes."""
+        echoes = self._echoes(probes)
+        return echoes @ targets.T, _lengths(echoes)
+
     def _window(self, occurrences: Occurrences) -> Ints:
         """The probe's context words and then the word itself; -1 for those that no trace has."""
         vocabulary, size = occurrences.vocabulary, self.settings.window
@@ -239,6 +248,10 @@ class Retrieval:
 
     def _unit(self, bags: Sparse) -> Matrix:
         return unit_rows(self.settings.vectors(sparse.csr_array(bags), self.memory.words))
+
+
+def _cues_of(problems: Sequence[Problem]) -> list[tuple[str, ...]]:
+    return list(dict.fromkeys(meaning.cues for problem in problems for meaning in problem.meanings))
 
 
 def _lengths(echoes: Floats) -> Floats:

@@ -22,6 +22,7 @@ from udfs.models.building import build_folders
 from udfs.models.its import Its
 from udfs.models.readout import SpaceModel
 from udfs.models.registry import describe, nested
+from udfs.models.space import Space
 from udfs.models.word_echoes import JoinedMemory
 from udfs.storage import MANIFEST, read_json, write_json
 
@@ -57,6 +58,11 @@ def save_model(
         "tokenizer": TOKENIZER,
         "corpus": {key: corpus.facts[key] for key in ("documents", "passages", "tokens", "words")},
         "text": text,
+        "files": {
+            file.relative_to(folder).as_posix(): file.stat().st_size
+            for file in sorted(folder.rglob("*"))
+            if file.is_file()
+        },
     }
     write_json(folder / ABOUT, about)
 
@@ -80,20 +86,22 @@ def _save_for_queries(
 
     Gives those settings, and the artefact that it saved.
     """
-    part = next((part for part in nested(model) if isinstance(part, SpaceModel | Its)), None)
-    source = next((artefacts[role] for role, need in model.all_needs().items() if need.recipe is part), None)
-    if part is None or source is None:
+    part = next((part for part in nested(model) if isinstance(part, SpaceModel) or type(part) is Its), None)
+    source = next((artefacts[role] for role, need in model.all_needs().items() if need.recipe == part), None)
+    if not isinstance(part, SpaceModel | Its) or source is None:
         return {"kind": None}, None
-    base = Its if isinstance(part, Its) else SpaceModel
-    about = {"of_encoder": part is not model, "standard": type(part).disambiguator is base.disambiguator}
+    standard = type(part).disambiguator.__module__.startswith("udfs.")
+    about = {"of_encoder": part is not model, "standard": standard}
     if isinstance(part, Its):
         _copy(source, folder / TRACES)
         if not part.dimensions:
             memory = JoinedMemory(part.load(source).words, source)
             save_matrix(folder / TRACES, ECHO_LENGTHS, memory.echo_lengths())
-        return {"kind": TRACES, **about, "settings": part.model_dump(include=set(Its.model_fields))}, source
+        return {"kind": TRACES, **about, "settings": part.model_dump()}, source
+    if type(space := part.load(source)) is not Space:
+        return {"kind": None}, None
     (folder / SPACE).mkdir()
-    part.load(source).save(folder / SPACE)
+    space.save(folder / SPACE)
     settings = {"readout": part.readout, "include_word": part.include_word, "context_window": part.reach}
     return {"kind": SPACE, **about, "settings": settings}, source
 
@@ -107,7 +115,9 @@ def _save_text(corpus: Corpus, folder: Path) -> None:
     schema = corpus.table(0).schema
     schema = pa.schema([field for field in schema if field.name in ("doc", "text")])
     lengths, written = [], 0
-    with pq.ParquetWriter(folder / "text.parquet", schema, compression="zstd") as writer:
+    with pq.ParquetWriter(
+        folder / "text.parquet", schema, compression="zstd", write_statistics=False
+    ) as writer:
         for number in range(corpus.facts["train_blocks"]):
             block = corpus.block(number)
             ids[written : written + len(block.ids)] = block.ids
@@ -131,6 +141,9 @@ class SavedModel:
             raise UserError(
                 f"{self.folder} has format {about['format']}, from a later homonymlab. Upgrade to open it."
             )
+        for name, size in about["files"].items():  # or a lost matrix would pass for a smaller model
+            if (self.folder / name).stat().st_size != size:
+                raise ValueError(f"{name} has changed its size")
         return about
 
     @cached_property

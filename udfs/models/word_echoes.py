@@ -18,7 +18,9 @@ class JoinedMemory(Memory):
     @cached_property
     def joined(self) -> tuple[Sparse, Floats]:
         traces, norms = zip(*Memory.slabs(self), strict=True)
-        return sparse.hstack(traces, "csr", np.float32), np.concatenate(norms)
+        whole = sparse.hstack(traces, "csr", np.float32)
+        whole.indices, whole.indptr = sparse.safely_cast_index_arrays(whole)  # 32 bits are read faster
+        return whole, np.concatenate(norms)
 
     def slabs(self) -> Iterator[tuple[Matrix, Floats]]:
         yield self.joined

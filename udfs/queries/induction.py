@@ -12,8 +12,7 @@ from udfs.corpus.documents import Occurrences
 from udfs.corpus.tokenizer import spans_of
 from udfs.corpus.vocabulary import bags_of_ids
 from udfs.datasets.download import cache_folder
-from udfs.models.base import Model
-from udfs.models.rules.prototype import MultiPrototype
+from udfs.models.rules.prototype import k_means
 from udfs.queries import atoms
 from udfs.queries.lookup import Lookup
 from udfs.queries.scores import best
@@ -80,12 +79,11 @@ class Induction:
     def cluster(self, bags: Sparse, count: int | None) -> Floats:
         """Occurrences x clusters: cosines with the centres of spherical k-means, over centred contexts."""
         contexts = unit_rows(self._embed(bags))
-        gram = dense(contexts @ contexts.T)
+        gram = dense(contexts @ contexts.T).astype(float)
         gram = gram - gram.mean(axis=0) - gram.mean(axis=1)[:, None] + gram.mean()
         lengths = np.sqrt(np.maximum(gram.diagonal(), 1e-9))
         gram /= np.outer(lengths, lengths)
-        rules = (MultiPrototype(encoder=Model(), clusters=k) for k in ([count] if count else COUNTS))
-        partitions: list[Floats] = [gram @ rule.centres(gram).astype(gram.dtype) for rule in rules]
+        partitions: list[Floats] = [gram @ k_means(gram, k, seed=1) for k in ([count] if count else COUNTS)]
         return max(partitions, key=lambda fits: _silhouette(gram, fits))
 
     def atoms_of(self, word: str, count: int | None) -> Floats:
@@ -165,6 +163,6 @@ def _silhouette(gram: Floats, fits: Floats) -> float:
     sizes = inside.sum(axis=0)
     if len(sizes) == 1:
         return 0
-    distances = (sizes - gram @ inside.astype(gram.dtype)) / np.maximum(sizes - inside, 1)
+    distances = (sizes - gram @ inside) / np.maximum(sizes - inside, 1)
     a, b = distances[inside], np.where(inside, np.inf, distances).min(axis=1)
     return float(np.mean((sizes[members] > 1) * (b - a) / np.maximum(np.maximum(a, b), 1e-9)))

@@ -69,11 +69,10 @@ class Lookup(ABC):
 
     @cached_property
     def counts(self) -> Floats:
-        """Each word's count in the corpus. Pretrained vectors have no counts, and pass any threshold."""
+        """Each word's count in the corpus. Vectors of other words, pretrained, pass any threshold."""
         vocabulary = self.saved.vocabulary
         ids = vocabulary.ids(self.words)
-        own = (ids >= 0).all() and (np.diff(vocabulary.counts[ids]) <= 0).all()
-        return vocabulary.counts[ids].astype(float) if own else np.full(len(ids), np.inf)
+        return vocabulary.counts[ids].astype(float) if (ids >= 0).all() else np.full(len(ids), np.inf)
 
     @cached_property
     def stop(self) -> Bools:

@@ -120,7 +120,7 @@ class TrainedModel:
         include_word: bool | None = None,
         pos: wordnet.Pos | None = None,
     ) -> Reading:
-        """The context's cosine with each of `senses` or, with none, with the word's WordNet synsets."""
+        """The context's cosine with each of `senses` or, with none, of the word's WordNet synsets."""
         text, position = locate(sentence)
         meanings = self._meanings(words_of(text)[position], senses, pos)
         (reading,) = read(self.seeds, [Stimulus(text, position, meanings)], self._includes(include_word))
@@ -137,7 +137,7 @@ class TrainedModel:
         pos: wordnet.Pos | None = None,
         encoding: str = "utf-8",
     ) -> stimuli.Columns:
-        """`disambiguate` for a table. Its rows have their own `senses`, unless those of all rows are given."""
+        """`disambiguate` for a table. Each row has its own `senses`, unless they are given for all."""
         if use_wordnet:
             wordnet.prepare(wordnet.ENGLISH)  # so that a failed download is not reported row by row
         elif senses is not None:
@@ -242,7 +242,7 @@ def _undamaged(folder: Path) -> Iterator[None]:
         yield
     except (OSError, EOFError, ValueError, KeyError, TypeError, pa.ArrowException) as error:
         raise UserError(
-            f"{folder} is damaged or incomplete ({error!r:.150}). Copy or train it again."
+            f"{folder} is damaged or incomplete ({error!s:.200}). Copy or train it again."
         ) from error
 
 

@@ -1,23 +1,25 @@
 """Disambiguating the user's own sentences."""
 
+import os
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
-from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
 from conf.errors import UserError
-from udfs.arrays import Ints
+from udfs.arrays import Floats, Ints
 from udfs.corpus.documents import Documents, Occurrences
 from udfs.corpus.tokenizer import words_of
 from udfs.models.base import Meaning, Problem
-from udfs.queries.lookup import Lookup, Reader
+from udfs.queries.lookup import Lookup
 from udfs.queries.scores import Score, over_seeds, scores_of
 
 OK = "ok"
+THREADS = 4
 SUGGESTED = 1000  # the distinct unknown words of a table that get their nearest spellings
 
 Meanings = tuple[Meaning, ...]
@@ -75,33 +77,42 @@ def read(seeds: Sequence[Lookup], stimuli: Sequence[Stimulus], include_word: boo
     groups: dict[tuple[tuple[str, tuple[str, ...]], ...], list[int]] = defaultdict(list)
     for row, stimulus in enumerate(stimuli):
         groups[tuple((meaning.label, meaning.cues) for meaning in stimulus.meanings)].append(row)
-    queue = ((number, row) for number, rows in enumerate(groups.values()) for row in rows)
+    queue = [(number, row) for number, rows in enumerate(groups.values()) for row in rows]
+    batches = [
+        queue[start : start + lookup.rows_at_once] for start in range(0, len(queue), lookup.rows_at_once)
+    ]
     readers, name = [seed.reader(include_word, len(stimuli)) for seed in seeds], naming_unknown(lookup)
+
+    def score(batch: Sequence[tuple[int, int]]) -> _Scored:
+        texts, positions, meanings = zip(*(stimuli[row] for _, row in batch), strict=True)
+        occurrences = occurrences_in(texts, positions, lookup)
+        runs = np.split(np.arange(len(batch)), np.flatnonzero(np.diff([number for number, _ in batch])) + 1)
+        problems = [Problem(items, meanings[items[0]]) for items in runs]
+        by_seed = [reader.cosines(occurrences, problems) for reader in readers]
+        return _Scored(occurrences, readers[0].window(occurrences), problems, by_seed)
+
     readings = [Reading("")] * len(stimuli)
-    while batch := list(islice(queue, lookup.rows_at_once)):
-        numbers, rows = zip(*batch, strict=True)
-        found = _read(lookup, readers, [stimuli[row] for row in rows], np.array(numbers), include_word, name)
-        for row, reading in zip(rows, found, strict=True):
-            readings[row] = reading
+    with ThreadPoolExecutor(min(THREADS, os.cpu_count() or 1)) as pool:
+        for batch, scored in zip(batches, pool.map(score, batches), strict=True):
+            for (_, row), reading in zip(batch, _readings(scored, lookup, include_word, name), strict=True):
+                readings[row] = reading
     return readings
 
 
-def _read(
-    lookup: Lookup,
-    readers: Sequence[Reader],
-    stimuli: Sequence[Stimulus],
-    groups: Ints,
-    include_word: bool,
-    name: Callable[[str], str],
+class _Scored(NamedTuple):
+    occurrences: Occurrences
+    window: Ints
+    problems: list[Problem]
+    by_seed: list[list[Floats]]
+
+
+def _readings(
+    scored: _Scored, lookup: Lookup, include_word: bool, name: Callable[[str], str]
 ) -> Iterator[Reading]:
-    texts, positions, _ = zip(*stimuli, strict=True)
-    occurrences = occurrences_in(texts, positions, lookup)
-    runs = np.split(np.arange(len(stimuli)), np.flatnonzero(np.diff(groups)) + 1)
-    problems = [Problem(items, stimuli[items[0]].meanings) for items in runs]
-    by_seed = [reader.cosines(occurrences, problems) for reader in readers]
+    occurrences, window, problems, by_seed = scored
     words = occurrences.vocabulary.words
     known = [*map(lookup.knows, words), False]
-    windows, targets = readers[0].window(occurrences).tolist(), occurrences.ids.tolist()
+    windows, targets = window.tolist(), occurrences.ids.tolist()
     for problem, *cosines in zip(problems, *by_seed, strict=True):
         labels = [meaning.label for meaning in problem.meanings]
         cue_status = _cue_status(problem.meanings, lookup, name)
@@ -113,12 +124,12 @@ def _read(
                 status = f"unknown {name(words[targets[item]])}"
             elif not context:
                 status = "no known context word"
-            elif is_scored(status) and all(score.cosine is None for score in scores):
+            elif _is_scored(status) and all(score.cosine is None for score in scores):
                 status = "no trace or vector answers to this context"
-            yield Reading(status, context, tuple(scores if is_scored(status) else map(_unscored, labels)))
+            yield Reading(status, context, tuple(scores if _is_scored(status) else map(_unscored, labels)))
 
 
-def is_scored(status: str) -> bool:
+def _is_scored(status: str) -> bool:
     return status.startswith((OK, "partial"))
 
 

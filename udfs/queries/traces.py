@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from conf.errors import UserError
-from udfs.arrays import Floats, Ints, cosines, load_matrix, row_norms, unit_rows
+from udfs.arrays import Floats, Ints, Sparse, cosines, load_matrix, row_norms, unit_rows
 from udfs.corpus.documents import Occurrences
 from udfs.corpus.vocabulary import bags_of_words
 from udfs.evaluation.measures import paired_cosines
@@ -17,7 +17,6 @@ from udfs.models.word_echoes import JoinedMemory
 from udfs.queries.lookup import Bags, Lookup
 
 MANY = 500  # items from which the compiled kernel repays the time that it takes to load
-FEW = 8  # probes that SciPy answers as fast as the kernel
 
 
 @dataclass(frozen=True)
@@ -25,7 +24,7 @@ class _Retrieval(Retrieval):
     """The experiment's retrieval, whose probe may leave out the word itself."""
 
     include_word: bool = True
-    compiled: bool = False
+    joined: tuple[Sparse, Floats] | None = None  # the traces, if the compiled kernel is to read them
 
     def window(self, occurrences: Occurrences) -> Ints:
         return self._window(occurrences)
@@ -37,15 +36,22 @@ class _Retrieval(Retrieval):
     def _echoes(self, probes: Probes) -> Floats:
         if probes.factors is not None:  # a product of no words would call up every trace
             return np.asarray(super()._echoes(probes) * (probes.factors >= 0).any(axis=1, keepdims=True))
-        if self.compiled and isinstance(self.memory, JoinedMemory) and probes.vectors.shape[0] > FEW:
-            from udfs.queries.echo_kernel import echoes
+        if self.joined is None:
+            return super()._echoes(probes)
+        from udfs.queries.echo_kernel import echoes
 
-            return echoes(*self.memory.joined, probes.vectors)
-        return super()._echoes(probes)
+        return echoes(*self.joined, probes.vectors)
+
+    def _products(self, probes: Probes, targets: Floats) -> tuple[Floats, Floats]:
+        if self.joined is None or probes.factors is not None:
+            return super()._products(probes, targets)
+        from udfs.queries.echo_kernel import products
+
+        return products(*self.joined, probes.vectors, targets)
 
 
 class TraceLookup(Lookup):
-    rows_at_once = 20_000
+    rows_at_once = 4096
 
     def __init__(self, saved: SavedModel) -> None:
         self.saved, self.settings = saved, Its.parse(saved.about["queries"]["settings"], "queries")
@@ -62,7 +68,7 @@ class TraceLookup(Lookup):
         return np.asarray((self.memory.weights @ self._matches(self.memory, bags)).T / self._lengths)
 
     def paired(self, first: Bags, second: Bags) -> Floats:
-        if isinstance(self.memory, JoinedMemory) and len(first) > FEW and {*map(len, second)} == {1}:
+        if isinstance(self.memory, JoinedMemory) and len(first) > 2 and {*map(len, second)} == {1}:
             return self._with_words(self.memory, first, np.array([self.index[word] for (word,) in second]))
         retrieval = self.reader(True, len(first))
         parts = (slice(start, start + ECHOES) for start in range(0, len(first), ECHOES))
@@ -80,7 +86,8 @@ class TraceLookup(Lookup):
         return np.hstack([cosines(echoes, self.settings.vectors(bag, self.words)) for bag in bags])
 
     def reader(self, include_word: bool, items: int) -> _Retrieval:
-        return _Retrieval(self.settings, self.memory, include_word, items >= MANY)
+        joined = self.memory.joined if items >= MANY and isinstance(self.memory, JoinedMemory) else None
+        return _Retrieval(self.settings, self.memory, include_word, joined)
 
     def _matches(self, memory: JoinedMemory, bags: Bags, items: int = 0) -> Floats:
         """Traces x bags: each unit trace's product with the bag's unit echo."""

@@ -24,7 +24,7 @@ class SpaceLookup(Lookup):
         self.settings = SpaceModel.parse(saved.about["queries"]["settings"], "queries")
         self.include_word = self.settings.include_word
         self.is_sparse = bool(sparse.issparse(self.space.contexts))
-        self.rows_at_once = 256 if self.is_sparse else 20_000
+        self.rows_at_once = 256 if self.is_sparse else 4096
 
     def knows(self, word: str) -> bool:
         """A method may leave a word with a vector of zeros, which has no cosines."""

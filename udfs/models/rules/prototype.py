@@ -37,15 +37,19 @@ class MultiPrototype(Prototype):
     seed: Seed = 1
 
     def centres(self, gram: Floats) -> Floats:
-        """Spherical k-means, on the cosines alone, from a seeded partition into equal parts."""
-        members = np.random.default_rng(self.seed).permutation(len(gram)) % self.clusters
-        for _ in range(MAX_ROUNDS):
-            centres = _means(gram, members)
-            nearest = (gram @ centres).argmax(axis=1)
-            if np.array_equal(nearest, members):
-                break
-            members = nearest
-        return centres
+        return k_means(gram, self.clusters, self.seed)
+
+
+def k_means(gram: Floats, clusters: int, seed: int) -> Floats:
+    """Spherical k-means, on the cosines alone, from a seeded partition into equal parts."""
+    members = np.random.default_rng(seed).permutation(len(gram)) % clusters
+    for _ in range(MAX_ROUNDS):
+        centres = _means(gram, members)
+        nearest = (gram @ centres).argmax(axis=1)
+        if np.array_equal(nearest, members):
+            break
+        members = nearest
+    return centres
 
 
 def _means(gram: Floats, members: Ints) -> Floats:
