@@ -1,6 +1,6 @@
 """The quality of each `homonymlab` command beside a plain baseline, as docs/queries.md gives it.
 
-    python benchmarks/query_quality.py FOLDER [PART ...]
+    python -m benchmarks.query_quality FOLDER [PART ...]
 
 FOLDER keeps the models. With --development it uses the items on which settings were chosen.
 """
@@ -12,13 +12,13 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from query_models import disguise, german_dictionary, half, openstax, pseudo_homonyms, trained
 from scipy.stats import spearmanr
 from sklearn.cluster import KMeans
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.metrics import adjusted_rand_score, roc_auc_score
 from sklearn.metrics.cluster import contingency_matrix
 
+from benchmarks.query_models import disguise, german_dictionary, half, openstax, pseudo_homonyms, trained
 from pipeline.terminal import print_table
 from udfs.corpus.documents import Documents, Occurrences
 from udfs.corpus.tokenizer import words_of

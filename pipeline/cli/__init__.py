@@ -1,5 +1,6 @@
 """The `homonymlab` command. docs/queries.md describes it."""
 
+import gc
 import os
 import sys
 from argparse import ArgumentParser
@@ -30,7 +31,9 @@ CLOSED_PIPE, INTERRUPTED = 141, 130  # as a shell reports SIGPIPE and SIGINT
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    arguments = sys.argv[1:] if arguments is None else arguments
+    if arguments is None:  # a short process of our own, in which the collector would only cost time
+        arguments = sys.argv[1:]
+        gc.disable()
     parser = ArgumentParser(prog="homonymlab", description="Ask the models that TrainModels has saved.")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for declare in COMMANDS:

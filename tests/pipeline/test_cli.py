@@ -101,13 +101,14 @@ def test_wordnet_downloads_its_data_beside_the_results(ask, shared_data, tmp_pat
 
 
 def test_clean_frees_only_what_is_old(ask, tmp_path):
-    for name in ("old", "new"):
+    old, new = "a" * 16, "b" * 16
+    for name in (old, new):
         (tmp_path / "cache/kind" / name).mkdir(parents=True)
         (tmp_path / "cache/kind" / name / "data").write_bytes(bytes(2000))
     (tmp_path / "cache/lock").touch()
-    os.utime(tmp_path / "cache/kind/old", (0, 0))
+    os.utime(tmp_path / "cache/kind" / old, (0, 0))
     assert "2.0 kB" in ask("clean", "--out", tmp_path, "--days", 1).out
-    assert [path.name for path in (tmp_path / "cache/kind").iterdir()] == ["new"]
+    assert [path.name for path in (tmp_path / "cache/kind").iterdir()] == [new]
 
 
 def test_a_closed_pipe_is_silent_and_a_query_imports_nothing_slow(saved):

@@ -90,7 +90,8 @@ class Induction:
         """The atoms that add up to the word's vector, the largest part first."""
         vector = self._centred(self._space.space.contexts[[self.lookup.index[word]]])
         (chosen,), (amounts,) = atoms.encode(vector, self._atoms, count or atoms.SPARSITY)
-        return self._atoms[chosen[np.argsort(-amounts)[: max(1, np.count_nonzero(amounts > 0))]]]
+        order = np.argsort(-amounts)[: max(1, np.count_nonzero(amounts > 0))]
+        return np.asarray(self._atoms[chosen[order]])
 
     def fit_atoms(self, bags: Sparse, found: Floats) -> Floats:
         """Occurrences x atoms: their cosines."""
