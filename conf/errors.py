@@ -4,6 +4,7 @@ import errno
 import json
 import os
 import re
+import traceback
 from collections.abc import Iterable
 from difflib import get_close_matches
 from typing import NamedTuple
@@ -48,4 +49,4 @@ class Failure(NamedTuple):
 
     def for_driver(self) -> Exception:
         """An exception for an executor to raise. Spark passes on only its text, which `of` reads."""
-        return RuntimeError(_MARK + json.dumps(self))
+        return RuntimeError(f"{_MARK}{json.dumps(self)}\n{traceback.format_exc()}")

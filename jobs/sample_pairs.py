@@ -6,7 +6,6 @@ from pathlib import Path
 import pyarrow.parquet as pq
 from pyspark.sql import SparkSession
 
-from conf.errors import UserError
 from conf.schema import PairSettings
 from conf.words import HOMONYMS
 from jobs.units import run_units
@@ -37,11 +36,8 @@ def sample_pairs(
             if given
             else sampling.sample_pairs(counts, barred, settings, norms, sim)
         )
-        if not given and not at_most and (found := len(sample.pairs)) < settings.count:
-            raise UserError(
-                f"The corpus is too small: it can supply {found} of the {settings.count} pairs.\n"
-                "Use a larger corpus, lower `count` under [pairs] in --config, or name pairs with --pairs."
-            )
+        if not given and not at_most:
+            sampling.require_all(sample, settings)
         with targets[sim].writing() as folder:
             pq.write_table(sample.pairs, folder / "pairs.parquet")
             write_json(folder / "sample.json", sample.facts)

@@ -1,21 +1,19 @@
 """Trials and models -> a prediction for each item."""
 
-import time
+import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import pyarrow as pa
+import xxhash
 from pyspark.sql import SparkSession
 
-from jobs.units import map_units
+from jobs.units import run_units
 from udfs.experiment.decisions import predict
 from udfs.experiment.trials import Shard, TrialSet
 from udfs.models.base import Model
 from udfs.models.building import load
 from udfs.storage import Artefact, write_arrow
-
-TIMES = pa.schema({"target": pa.string(), "seconds": pa.float64()})
 
 
 @dataclass(frozen=True)
@@ -26,26 +24,31 @@ class Entry:
     artefacts: Mapping[str, Path]
     target: Artefact
 
+    def part(self, shard: int) -> Artefact:
+        """One shard's predictions. Its task commits them, so that they outlive a run that is cut short."""
+        key = xxhash.xxh3_64_hexdigest(f"{self.target.key} {shard}".encode())
+        return Artefact(self.target.path.parents[1] / "shards" / key, self.target.scratch)
+
 
 def score_items(spark: SparkSession, entries: Mapping[TrialSet, Sequence[Entry]]) -> None:
     """A task tries all models on one shard, so that they share its passages and its encoders' features."""
-    staged = {entry.target: entry.target.stage() for models in entries.values() for entry in models}
 
-    def run(unit: tuple[TrialSet, int]) -> pa.Table:
+    def run(unit: tuple[TrialSet, int]) -> None:
         trials, number = unit
-        shard, times = Shard(trials, number), []
-        for entry in entries[trials]:
-            start, model = time.perf_counter(), entry.model
-            predictions = predict(
-                shard, model.disambiguator(load(model.needs(), entry.artefacts)), model.supervised
-            )
-            write_arrow(staged[entry.target] / f"shard-{number:05}.arrow", predictions)
-            times.append({"target": entry.target.key, "seconds": time.perf_counter() - start})
-        return pa.Table.from_pylist(times)
+        shard = Shard(trials, number)
+        for entry in (entry for entry in entries[trials] if not entry.part(number).intact()):
+            with entry.part(number).writing() as folder:
+                disambiguator = entry.model.disambiguator(load(entry.model.needs(), entry.artefacts))
+                write_arrow(
+                    folder / "predictions.arrow", predict(shard, disambiguator, entry.model.supervised)
+                )
 
-    units = [(trials, number) for trials in entries for number in range(trials.facts["shards"])]
-    seconds = {target.key: 0.0 for target in staged}
-    for row in map_units(spark, run, units, TIMES, heavy=True).collect():
-        seconds[row.target] += row.seconds
-    for target, folder in staged.items():
-        target.commit(folder, seconds[target.key])
+    run_units(
+        spark, run, [(trials, n) for trials in entries for n in range(trials.facts["shards"])], heavy=True
+    )
+    for trials, models in entries.items():
+        for entry in models:
+            parts = [entry.part(number) for number in range(trials.facts["shards"])]
+            with entry.target.writing(sum(part.seconds for part in parts)) as folder:
+                for number, part in enumerate(parts):
+                    shutil.copyfile(part.path / "predictions.arrow", folder / f"shard-{number:05}.arrow")

@@ -91,6 +91,8 @@ def _embed(settings: dict[str, str], log: Path) -> SparkSession:
         f"-Djava.io.tmpdir={temporary}",
         *[classes] * bool(recording or archive.exists()),
     ]
+    for meant_for_another_spark in ("PYSPARK_SUBMIT_ARGS", "SPARK_REMOTE", "SPARK_API_MODE"):
+        os.environ.pop(meant_for_another_spark, None)
     os.environ |= {
         "JAVA_HOME": str(java),
         "PYSPARK_PYTHON": sys.executable,

@@ -1,22 +1,25 @@
 """The base of the tasks that users type: flags to settings and models, and the printed result."""
 
+import atexit
 import os
 import signal
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from types import FrameType
 from typing import Any, ClassVar
 
 import luigi
+from luigi.cmdline_parser import CmdlineParser
 from luigi.task_register import Register
 
 from conf.errors import Failure, UserError
 from conf.loading import load_settings
 from conf.schema import Settings
 from pipeline import summaries, terminal
-from pipeline.luigi_defaults import OwnTask
+from pipeline.luigi_defaults import OwnTask, TextParameter
 from pipeline.plan import Plan
 from pipeline.steps.publishing import Run, WriteReport
 from pipeline.workspace import Workspace
@@ -24,6 +27,17 @@ from udfs.corpus.files import check_encoding
 from udfs.datasets.download import present
 from udfs.models.base import Model
 from udfs.models.registry import resolve
+
+shown: set[Path] = set()  # the runs that this process has printed
+
+
+@contextmanager
+def _refusing() -> Iterator[None]:
+    """For what can be refused without Spark. While Luigi plans, an exit leaves one clean line."""
+    try:
+        yield
+    except (UserError, OSError) as error:
+        raise SystemExit(f"Error: {Failure.of(error).message}") from None
 
 
 class Uncached(Register):  # type: ignore[misc]
@@ -34,19 +48,16 @@ class Uncached(Register):  # type: ignore[misc]
 
 
 class Command(OwnTask, metaclass=Uncached):
-    corpus = luigi.Parameter("", description="demo (the default), openstax, or a file, folder or glob")
-    layout = luigi.Parameter("", description="how to read the corpus; auto by default")
-    encoding = luigi.Parameter("", description="of the corpus and of tables; utf-8 by default")
-    models = luigi.Parameter("", description="comma-separated built-in types or [models.NAME] tables")
-    pairs = luigi.Parameter("", description="a table of two words a row, used instead of sampling")
-    homonyms = luigi.Parameter(
-        "", description="edom, eDom's file, or a table of word, per_million, dominance"
-    )
-    config = luigi.Parameter("", description="a preset (paper, all) or a TOML file; flags win over it")
-    out = luigi.Parameter("results", description="the folder for everything written")
+    corpus = TextParameter("", description="demo (the default), openstax, or a file, folder or glob")
+    layout = TextParameter("", description="how to read the corpus; auto by default")
+    encoding = TextParameter("", description="of the corpus and of tables; utf-8 by default")
+    models = TextParameter("", description="comma-separated built-in types or [models.NAME] tables")
+    pairs = TextParameter("", description="a table of two words a row, used instead of sampling")
+    homonyms = TextParameter("", description="edom, eDom's file, or a table of word, per_million, dominance")
+    config = TextParameter("", description="a preset (paper, all) or a TOML file; flags win over it")
+    out = TextParameter("results", description="the folder for everything written")
 
     default_models: ClassVar[Sequence[str]] = ("cbow", "its", "ridge")
-    shown = False
 
     def describe(self) -> Run:
         """The steps of results that this command publishes."""
@@ -115,36 +126,34 @@ class Command(OwnTask, metaclass=Uncached):
         return value
 
     def requires(self) -> WriteReport:
-        """Whatever can be refused without Spark is refused here, where an exit leaves one clean line."""
-        try:
-            if luigi.interface.core().workers > 1:
-                raise UserError(
-                    "Leave out --workers: each would start a JVM, and Spark already uses every core."
-                )
-            report = WriteReport(self.published.plan, self.published)
-            if all(map(present, self.published.downloads)) and not report.complete():
+        with _refusing():
+            if all(map(present, self.published.downloads)) and not self._report.complete():
                 self.published.plan.check()
-        except (UserError, OSError) as error:
-            raise SystemExit(f"Error: {Failure.of(error).message}") from None
-        if (
-            threading.current_thread() is threading.main_thread()
-            and luigi.cmdline_parser.CmdlineParser.get_instance()
-        ):
-            signal.signal(signal.SIGINT, self._interrupted)
-            signal.signal(signal.SIGTERM, self._interrupted)
-        return report
+        return self._report
 
     def complete(self) -> bool:
-        """Only once it has printed, so that a finished run prints again."""
-        return self.shown
+        """Only once this process has printed it, so that a finished run prints again."""
+        if threading.current_thread() is threading.main_thread() and CmdlineParser.get_instance():
+            signal.signal(signal.SIGINT, self._interrupted)
+            signal.signal(signal.SIGTERM, self._interrupted)
+        with _refusing():
+            if luigi.interface.core().workers > 1:
+                raise UserError("Leave out --workers: each would start a JVM, and Spark uses every core.")
+            return self._report.complete() and self.folder in shown
+
+    @property
+    def _report(self) -> WriteReport:
+        return WriteReport(self.published.plan, self.published)
 
     def run(self) -> None:
         self.workspace.close()
-        self.workspace.point_latest(self.folder)
+        linked = self.workspace.point_latest(self.folder)
         summaries.show(self.folder)
         inside = self.folder.is_relative_to(Path.cwd())
         terminal.say(f"\nResults: {self.folder.relative_to(Path.cwd()) if inside else self.folder}")
-        self.shown = True
+        if not linked:
+            terminal.say(f"{self.workspace.out / 'latest'} could not be pointed at them.")
+        shown.add(self.folder)
 
     def on_failure(self, error: BaseException) -> str:
         message = (
@@ -156,10 +165,7 @@ class Command(OwnTask, metaclass=Uncached):
 
     def _interrupted(self, number: int, frame: FrameType | None) -> None:
         """Ends at once. Unwinding would pass through Py4J and Luigi, which answer with tracebacks."""
-        import atexit
-
         signal.signal(signal.SIGINT, signal.SIG_IGN)
         os.write(2, b"\x1b[?25h\n" * os.isatty(2) + b"Interrupted. The same command resumes from here.\n")
         atexit._run_exitfuncs()
-        self.workspace.close()
         os._exit(128 + number)

@@ -3,12 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
-import luigi
-
 from conf.datasets import DATASETS
 from conf.errors import UserError
 from pipeline.command import Command
-from pipeline.luigi_defaults import CountParameter, configure
+from pipeline.luigi_defaults import CountParameter, TextParameter, configure
 from pipeline.plan import Plan
 from pipeline.steps.artificial import TabulateProbes
 from pipeline.steps.base import Step
@@ -39,8 +37,9 @@ PAPER_MODELS = (
 def _run(command: Command, name: str, *results: tuple[str, Step], citations: Sequence[str] = ()) -> Run:
     plans = [step.plan for _, step in results]
     cited = [DATASETS[dataset].citation for plan in plans for dataset in plan.downloads]
-    sampled = any(plan.sims and not plan.settings.pairs.file for plan in plans)
-    return Run(command.task_family, name, results, [*citations, *cited, *["armstrong2012"] * sampled])
+    pairs = command.settings.pairs
+    profiled = any(plan.sims for plan in plans) and not pairs.file and not pairs.homonyms
+    return Run(command.task_family, name, results, [*citations, *cited, *["armstrong2012"] * profiled])
 
 
 class RunSimulation(Command):
@@ -57,7 +56,7 @@ class RunStudy(Command):
     """Simulations 1 to N, with pooled results."""
 
     sims = CountParameter(3, description="the number of simulations")
-    sim = luigi.Parameter("", description="not for this task")  # or Luigi would take --sim for --sims
+    sim = TextParameter("", description="not for this task")  # or Luigi would take --sim for --sims
 
     def study(self) -> Plan:
         if self.sim:
@@ -104,7 +103,7 @@ class TrainModels(Command):
 class EvaluateSenses(Command):
     """Disambiguation on real sense-annotated data, with vectors from --corpus."""
 
-    dataset = luigi.Parameter(
+    dataset = TextParameter(
         "", description="coarsewsd20 (the default), senseval, semcor, comtrans, or a file"
     )
     default_models = RULES

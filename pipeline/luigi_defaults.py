@@ -6,11 +6,13 @@ from typing import Any
 from uuid import uuid4
 
 import luigi
+from luigi.rpc import RPCError
 
 from pipeline.terminal import complain
 
 RETURN_CODES = ("already_running", "missing_data", "not_run", "scheduling_error", "task_failed")
 SCHEDULER_KEYS = ("scheduler_host", "scheduler_port", "scheduler_url")
+_PROCESS = uuid4().hex[:12]
 
 
 def configure() -> None:
@@ -29,8 +31,7 @@ def configure() -> None:
     # Luigi's lock knows only the command line. Runs keep out of each other's way by their scratch folders.
     core = {"local_scheduler": str(not named), "log_level": "WARNING", "no_lock": "true"}
     if not chosen("core", "log_level") and not any(flag.startswith("--log") for flag in sys.argv):
-        for name in ("luigi-interface", "luigi.scheduler"):
-            logging.getLogger(name).addFilter(_in_one_line)
+        logging.getLogger("luigi-interface").addFilter(_in_one_line)
     for section, defaults in (("core", core), ("retcode", dict.fromkeys(RETURN_CODES, "1"))):
         for key, value in defaults.items():
             if not chosen(section, key):
@@ -38,13 +39,16 @@ def configure() -> None:
 
 
 def _in_one_line(record: logging.LogRecord) -> bool:
-    """Drops Luigi's messages, since tasks tell their own failures, but tells those that no task sees."""
+    """Drops Luigi's tracebacks about our tasks, which tell their own failures. A user's tasks keep theirs."""
     message = record.getMessage()
-    if message.startswith("Uncaught exception") and record.exc_info:
-        complain(f"Luigi failed with {record.exc_info[1]!r}")
-    elif message.startswith("Will not run"):
-        complain(message.strip().splitlines()[-1].removeprefix("conf.errors.UserError: "))
-    return False
+    ours = isinstance(record.args, tuple) and any(isinstance(argument, OwnTask) for argument in record.args)
+    if message.startswith("Failed connecting to remote scheduler"):
+        complain(message)
+        return False
+    if message.startswith("Uncaught exception") and record.exc_info and record.exc_info[0] is RPCError:
+        complain("The scheduler did not answer. Start luigid, or name no scheduler.")
+        return False
+    return not ours
 
 
 class OwnTask(luigi.Task):  # type: ignore[misc]
@@ -52,14 +56,21 @@ class OwnTask(luigi.Task):  # type: ignore[misc]
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.task_id += f"_{uuid4().hex[:12]}"
+        self.task_id += f"_{_PROCESS}"
+
+
+class TextParameter(luigi.Parameter):  # type: ignore[misc]
+    """Text. From Python, a path serves too."""
+
+    def normalize(self, x: Any) -> Any:
+        return str(x)
 
 
 class CountParameter(luigi.Parameter):  # type: ignore[misc]
     """A whole number from 1. Anything else is kept as typed, for the task to refuse in one line."""
 
-    def parse(self, x: str) -> int | str:
-        return int(x) if x.isascii() and x.isdigit() else x
+    def normalize(self, x: Any) -> int | str:
+        return int(x) if str(x).isascii() and str(x).isdigit() else str(x)
 
     def _warn_on_wrong_param_type(self, param_name: str, param_value: Any) -> None:
         pass

@@ -18,7 +18,8 @@ from udfs.datasets.download import location
 from udfs.experiment.trials import TrialSet
 from udfs.models.base import Model, Need, Recipe
 from udfs.models.building import Order, identity
-from udfs.models.registry import describe, nested, plugin_sources
+from udfs.models.plugins import plugin_sources
+from udfs.models.registry import describe, nested
 from udfs.storage import Artefact, digest
 from udfs.tables.words import Homonyms, read_homonyms, read_pairs, read_word_list
 
@@ -52,9 +53,17 @@ class Plan:
     @cached_property
     def files(self) -> list[Path]:
         path = self.settings.corpus.path
-        return (
-            [demo_path()] if path == "demo" else [location(path)] if path == "openstax" else find_files(path)
-        )
+        if path in ("demo", "openstax"):
+            return [demo_path() if path == "demo" else location(path)]
+        found = find_files(path)
+        # What runs have written is no text, even if --out lies in the corpus's folder.
+        written = self.workspace.written_folders()
+        inside = {
+            parent
+            for parent in {file.parent for file in found}
+            if any(map(parent.resolve().is_relative_to, written))
+        }
+        return [file for file in found if file.parent not in inside] or found
 
     def read_fingerprint(self) -> str:
         """A hash of the corpus's files: their content, their kinds and their order, but not their names."""

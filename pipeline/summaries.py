@@ -42,7 +42,11 @@ def _summary(rows: Rows, about: dict[str, Any]) -> Rows:
                 terminal.cell(row[f"accuracy_{end}"]) for end in ("low", "high")
             ).replace("---", "-")
         }
-        | {"RER": row["rer"], "rare recall": row["subordinate_recall"], "balanced": row["balanced_accuracy"]}
+        | {
+            "RER": row["rer"],
+            "rare recall": row["subordinate_recall"],
+            "balanced": row[f"{'pair' if sims else 'word'}_balanced_accuracy"],
+        }
         | ({} if sims else {"word accuracy": row["word_accuracy"], "sense recall": row["sense_recall"]})
         for row in rows
         if not crowded or row["sim"] is None

@@ -1,7 +1,9 @@
 """The folder that --out names: finished runs, the cache, logs, and each live run's scratch folder."""
 
+import atexit
 import json
 import os
+import re
 import shutil
 import time
 from collections.abc import Iterator
@@ -65,6 +67,7 @@ class Workspace:
             self._lock = FileLock(self.scratch.with_suffix(".lock"), thread_local=False)
             self._lock.acquire()
             self.scratch.mkdir()
+        atexit.register(self.close)
 
     def close(self) -> None:
         if self._lock is not None:
@@ -73,15 +76,22 @@ class Workspace:
             self.scratch.with_suffix(".lock").unlink(missing_ok=True)
             self._lock = None
 
-    def point_latest(self, run: Path) -> None:
-        """Moves the link `latest` if it can: a finished run still prints from a read-only folder."""
-        link = self.out / f".latest-{self.id}"
+    def written_folders(self) -> list[Path]:
+        """The folders of --out that hold what runs write, if any run has been here."""
+        used = (self.cache / "lock").exists() or (self.out / "latest").exists()
+        return [self.out.resolve() / name for name in ("cache", "runs", "logs", "latest") if used]
+
+    def point_latest(self, run: Path) -> bool:
+        """Moves the link `latest`, and says whether it now leads to `run`: --out may be read-only."""
+        link, latest = self.out / f".latest-{self.id}", self.out / "latest"
         with suppress(OSError):
-            try:
-                link.symlink_to(run.relative_to(self.out), target_is_directory=True)
-                link.replace(self.out / "latest")
-            finally:
-                link.unlink(missing_ok=True)
+            link.symlink_to(run.relative_to(self.out), target_is_directory=True)
+            if latest.is_dir() and not latest.is_symlink():  # --out was copied by a tool that follows links
+                latest.rename(self.out / "runs" / f"copy-of-latest-{self.id}")
+            link.replace(latest)
+        with suppress(OSError):
+            link.unlink()
+        return latest.resolve() == run.resolve()
 
     def prune(self, days: float = 0) -> int:
         """Deletes the cache's artefacts that are at least `days` old, and returns the bytes freed."""
@@ -97,12 +107,13 @@ class Workspace:
         return freed
 
     def _artefacts(self) -> Iterator[Path]:
-        return (path for path in self.cache.glob("*/*") if path.parent.name != "scratch" and path.is_dir())
+        """Known by their names, since a folder called cache may hold a user's own files too."""
+        return (path for path in self.cache.glob("*/*") if re.fullmatch("[0-9a-f]{16}", path.name))
 
     def _sweep(self) -> int:
         """Deletes the scratch folders whose runs have died, and returns the number of live ones."""
         live = 0
-        for folder in {path.with_suffix("") for path in self.scratch.parent.glob("*")}:
+        for folder in {path.with_suffix("") for path in self.scratch.parent.glob("????????-??????-*")}:
             try:
                 with FileLock(folder.with_suffix(".lock"), timeout=0):
                     shutil.rmtree(folder, ignore_errors=True)

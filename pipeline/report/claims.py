@@ -103,6 +103,6 @@ def _departures(about: About) -> list[str]:
     if about["artificial_models"].get("cbow", {}).get("sample") == 0:
         notes.append(
             "In the artificial language `cbow` does not subsample, since that would drop most of so small a "
-            "vocabulary. The paper's stated settings do, as `cbow-subsampled` does here."
+            "vocabulary. The paper's stated settings do, and so does the model `cbow-subsampled`."
         )
     return notes

@@ -38,9 +38,9 @@ def finding(results: Results) -> list[str]:
     close = [other for other in others if results.overlap(name, other)]
     lead = "shares the highest" if level else "has the highest" if others else "has a"
     sentences = [
-        f"`{name}` {lead} balanced accuracy{',' if others else ' of'} {balanced(best)}: it finds "
-        f"{best.dominant_recall:.0%} of the dominant meanings and {best.subordinate_recall:.0%} of the "
-        f"subordinate ones, and its accuracy is {against}."
+        f"`{name}` {lead} balanced accuracy{',' if others else ' of'} {balanced(best)}, as a mean over "
+        f"{results.unit}s. Over items it finds {best.dominant_recall:.0%} of the dominant meanings and "
+        f"{best.subordinate_recall:.0%} of the subordinate ones, and its accuracy is {against}."
     ]
     if isnan(best.balanced_accuracy_low):
         sentences.append(f"There are too few {results.unit}s for an interval.")
@@ -117,7 +117,8 @@ def ranking(results: Results, about: About) -> Section:
         "intervals hold for this corpus and split only, and may be too narrow."
     ) * (len(results.sims) > 1)
     caption = (
-        f"Rates over {count(int(ranked.n.iloc[0]), 'item')}, with 95% bootstrap intervals over {unit}s."
+        f"Rates over {count(int(ranked.n.iloc[0]), 'item')}, with 95% bootstrap intervals over {unit}s. "
+        f"Balanced accuracy is the mean over the {unit}s that have test items of both kinds."
         f"{pooled} Always choosing the dominant meaning gives an accuracy of {cell(ranked.baseline.iloc[0])} "
         "and a balanced accuracy of 0.5. Seconds are task time for training and scoring in the whole run; "
         "training that two models share counts for both."

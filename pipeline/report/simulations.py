@@ -29,7 +29,7 @@ def page(folder: Path, about: About) -> Page:
 def scope(results: Results) -> str:
     sims = results.sims
     which = f"Simulation {sims[0]}" if len(sims) == 1 else f"{len(sims)} simulations"
-    pairs = count(len(results.pairs), "pseudo-homonym")
+    pairs = count(results.pairs.word.nunique(), "pseudo-homonym")
     return f"{which} tested {pairs} on {count(int(results.ranked.n.iloc[0]), 'item')}."
 
 
@@ -54,8 +54,7 @@ def cautions(results: Results, about: About, *more: str) -> list[Items]:
         )
     if about["settings"]["pairs"]["file"] and len(results.sims) > 1:
         notes.append(
-            "Every simulation tests the same pairs on the same items, and only the training differs. Take "
-            "the intervals of one simulation as the guide to how other pairs would fare."
+            "Every simulation tests the same pairs, so pooled intervals and tests count each pair once."
         )
     if seen := _total(about, "items_seen_in_training"):
         notes.append(

@@ -1,6 +1,5 @@
 """What all steps share: artefacts as Luigi targets, the Spark session, timing, and how a failure is told."""
 
-import atexit
 import sys
 import time
 import traceback
@@ -18,7 +17,8 @@ from pipeline.plan import Plan
 from pipeline.workspace import Workspace
 from udfs.corpus.store import Corpus
 from udfs.datasets.download import download, location, present
-from udfs.models.registry import nested, plugin_sources
+from udfs.models.plugins import plugin_sources
+from udfs.models.registry import nested
 from udfs.storage import Artefact, write_json
 
 if TYPE_CHECKING:
@@ -100,7 +100,6 @@ class Step(OwnTask):
         if self.complete():  # found only now, after a download or thanks to another run
             return
         workspace.open()
-        atexit.register(workspace.close)
         self.prepare()
         start = time.perf_counter()
         with terminal.progress(self.task_family, _spark_progress):
@@ -137,10 +136,11 @@ class Step(OwnTask):
 
         return session.start(self.plan.workspace.log)
 
-    def write_facts(self, folder: Path, **more: Any) -> None:
+    def write_facts(self, folder: Path, notes: Sequence[str] = (), **more: Any) -> None:
         """Writes what a step of results adds to run.json: the corpus, each model's time, and `more`."""
         facts = Corpus(self.plan.corpus.path).facts
         corpus = {key: value for key, value in facts.items() if "block" not in key}
+        corpus["notes"] = [*corpus["notes"], *notes]
         seconds = {name: self.model_seconds(name) for name in self.plan.models}
         about = {"corpus": {"fingerprint": self.plan.fingerprint, **corpus}, "model_seconds": seconds}
         write_json(folder / FACTS, about | more)

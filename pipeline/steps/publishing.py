@@ -72,7 +72,9 @@ class WriteReport(Step):
         except (FileNotFoundError, NotADirectoryError):
             return False
         except (ValueError, KeyError):
-            raise UserError(f"{self.published.folder}/run.json is damaged. Delete it, and run again.") from None
+            raise UserError(
+                f"{self.published.folder}/run.json is damaged. Delete it, and run again."
+            ) from None
 
     def prepare(self) -> None:
         """The report needs no Spark."""

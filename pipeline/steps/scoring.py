@@ -10,6 +10,7 @@ import pyarrow.parquet as pq
 from pipeline.steps.base import Step, count
 from pipeline.steps.corpus import ReadSenses, RewriteCorpus
 from pipeline.steps.models import trained
+from udfs.corpus.store import vocabulary_in
 from udfs.storage import Artefact, read_json, read_parquet
 
 
@@ -73,7 +74,10 @@ class Aggregate(Step):
             {"sim": sim, **read_json(plan.pairs(sim).path / "sample.json"), **plan.trial_set(sim).facts}
             for sim in plan.sims
         ]
-        return {"simulations": facts}
+        stop_words = vocabulary_in(plan.corpus.path).stop_words if plan.given_pairs else frozenset()
+        stopped = ", ".join(word for pair in plan.given_pairs for word in pair if word in stop_words)
+        note = f"--pairs has stop words ({stopped}). ITS, for one, has no vectors for them, and falls back."
+        return {"simulations": facts, "notes": [note] * bool(stopped)}
 
     def _senses(self, folder: Path) -> dict[str, Any]:
         meanings = read_parquet(self.plan.trials(None).path / "meanings.parquet")

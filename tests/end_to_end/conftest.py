@@ -2,6 +2,7 @@ import luigi
 import pytest
 
 import pipeline
+from pipeline.command import shown
 from tests import corpora
 from tests.end_to_end.running import SETTINGS
 
@@ -20,9 +21,8 @@ def run(corpus, tmp_path_factory):
         config = (folder or tmp_path_factory.mktemp("config")) / "settings.toml"
         config.write_text(settings if "[pairs]" in settings else settings + "\n" + SETTINGS, encoding="utf-8")
         flags = {"corpus": corpus, "config": config, "out": shared_out} | flags
-        command = getattr(pipeline, task)(
-            **{k: v if isinstance(v, int) else str(v) for k, v in flags.items()}
-        )
+        command = getattr(pipeline, task)(**flags)
+        shown.clear()
         assert luigi.build([command], local_scheduler=True) == succeeds
         return command
 

@@ -56,8 +56,9 @@ def cluster(tmp_path_factory):
     python.parent.mkdir()
     # -S leaves out the .pth files through which this project is installed.
     libraries = sysconfig.get_path("purelib")
-    python.write_text('#!/bin/sh\n'
-        f'PYTHONPATH="${{PYTHONPATH:-/none}}:{libraries}" exec "{sys.executable}" -SP "$@"\n')
+    python.write_text(
+        f'#!/bin/sh\nPYTHONPATH="${{PYTHONPATH:-/none}}:{libraries}" exec "{sys.executable}" -SP "$@"\n'
+    )
     python.chmod(0o755)
     assert subprocess.run([python, "-c", "import numpy"]).returncode == 0
     assert subprocess.run([python, "-c", "import udfs"], env={}, capture_output=True).returncode == 1

@@ -129,7 +129,9 @@ def test_a_simulation_states_its_numbers_cautions_and_methods(tmp_path):
     about["settings"]["models"]["ridge"]["encoder"] = {"type": "transformer", "name": "a-model"}
     text = text_of(tmp_path, about)
     items = pd.read_parquet(tmp_path / "predictions.parquet").query("model == 'ridge'")
-    balanced = items.groupby(items.gold.str.startswith("rare")).correct.mean().mean()
+    balanced = (
+        items.groupby(["sim", "pair", "gold"]).correct.mean().unstack().dropna(thresh=2).mean(axis=1).mean()
+    )
     for expected in (
         f"ridge has the highest balanced accuracy, {balanced:.3f} [",
         f"its accuracy is {items.correct.mean():.3f}",

@@ -46,8 +46,9 @@ SUMMARY = _schema(
     model=TEXT,
     n=WHOLE,
     items=("baseline", "accuracy", "accuracy_low", "accuracy_high", "rer", *RECALLS),
-    more=("balanced_accuracy_low", "balanced_accuracy_high", "fallback"),
+    fallback=pa.float64(),
     words=("word_baseline", "word_accuracy", "word_rer", "word_rer_median", "sense_recall"),
+    ranked=("word_balanced_accuracy", "word_balanced_accuracy_low", "word_balanced_accuracy_high"),
     context=TEXT,
     supervised=FLAG,
 )

@@ -79,6 +79,27 @@ def sample_pairs(
     return Sample(_describe(pairs, targets, counts), facts)
 
 
+def require_all(sample: Sample, settings: PairSettings) -> None:
+    """Raises a UserError that names the cause if a sample has too few pairs."""
+    if len(sample.pairs) == settings.count:
+        return
+    supply = f"{len(sample.pairs)} of the {settings.count} pairs"
+    if sample.facts["skipped_rare"] == sample.facts["draws"]:
+        raise UserError(
+            f"No homonym's subordinate meaning would occur {settings.min_subordinate} times in this corpus.\n"
+            "Match commoner or more balanced homonyms, or lower `min_subordinate` under [pairs] in --config."
+        )
+    if settings.dominance == "even":
+        raise UserError(
+            f"The corpus is too small for even dominance: it can supply {supply}.\n"
+            "Use a larger corpus, or lower `min_subordinate` under [pairs] in --config."
+        )
+    raise UserError(
+        f"The corpus is too small: it can supply {supply}.\n"
+        "Use a larger corpus, lower `count` under [pairs] in --config, or name pairs with --pairs."
+    )
+
+
 def given_pairs(pairs: Sequence[tuple[str, str]], counts: pa.Table) -> Sample:
     """The user's pairs, if the corpus can train and test each of them."""
     table = _describe(pairs, [None] * len(pairs), counts)

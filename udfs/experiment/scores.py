@@ -50,19 +50,25 @@ def _rates(n: Floats, correct: Floats, dominant: Floats, dominant_correct: Float
 
 def _summary(words: pd.DataFrame) -> dict[str, float]:
     # A pair that several simulations share has the same items in each, so it is resampled as one.
-    counts = words.groupby("word", sort=False)[_SUMS[:4]].sum().to_numpy(float)
+    balanced = {"balanced": words.balanced_accuracy.fillna(0), "has_both": words.balanced_accuracy.notna()}
+    sums = (
+        words[_SUMS[:4]].assign(**balanced).groupby(words.word.to_numpy(), sort=False).sum().to_numpy(float)
+    )
 
     def resampled(rows: Floats, axis: int) -> Floats:
-        rates = _rates(*np.moveaxis(counts[rows.astype(int)].sum(axis=-2), -1, 0))
-        return np.stack([rates["accuracy"], rates["balanced_accuracy"]])
+        n, correct, _, _, balanced, has_both = np.moveaxis(sums[rows.astype(int)].sum(axis=-2), -1, 0)
+        return np.stack([correct / n, balanced / has_both])
 
-    low, high = _interval(len(counts), resampled)
-    return {name: float(rate) for name, rate in _rates(*counts.sum(axis=0)).items()} | {
+    low, high = _interval(len(sums), resampled)
+    return {name: float(rate) for name, rate in _rates(*sums[:, :4].sum(axis=0)).items()} | {
         "n": words.n.sum(),
         "accuracy_low": low[0],
         "accuracy_high": high[0],
-        "balanced_accuracy_low": low[1],
-        "balanced_accuracy_high": high[1],
+        # Over items, balanced accuracy rewards a model for knowing which pairs are balanced. Over pairs,
+        # any model that is blind to the context gets 0.5.
+        "word_balanced_accuracy": words.balanced_accuracy.mean(),
+        "word_balanced_accuracy_low": low[1],
+        "word_balanced_accuracy_high": high[1],
         "word_baseline": words.baseline.mean(),
         "word_accuracy": words.accuracy.mean(),
         "word_rer": words.rer.mean(),

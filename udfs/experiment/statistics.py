@@ -25,6 +25,7 @@ class Test(NamedTuple):
 def run_tests(scores: pd.DataFrame, pooled: bool) -> pd.DataFrame:
     """Tests over the words of each simulation and, if `pooled`, over the simulations' estimates.
 
+    Simulations of the same pairs differ only in training, so they are pooled as one, of each pair's means.
     Holm's correction runs over the tests of one kind in one simulation: once over those of single models,
     and once over those between two.
     """
@@ -33,7 +34,10 @@ def run_tests(scores: pd.DataFrame, pooled: bool) -> pd.DataFrame:
         rows = [(sim, *test) for sim, words in groups for test in _simulation(words)]
         tests = pd.DataFrame(rows, columns=["sim", *Test._fields])
         if pooled:
-            tests = pd.DataFrame(rows + [(None, *test) for test in _pooled(tests)], columns=tests.columns)
+            same_pairs = groups.ngroups > 1 and (groups.word.nunique() == scores.word.nunique()).all()
+            means = scores.groupby(["model", "word"], sort=False).mean(numeric_only=True).reset_index()
+            overall = _simulation(means) if same_pairs else _pooled(tests)
+            tests = pd.DataFrame(rows + [(None, *test) for test in overall], columns=tests.columns)
     between_models = tests.against.notna() & (tests.against != "baseline")
     families = tests.groupby(["sim", "test", between_models], dropna=False).p
     return tests.assign(p_holm=families.transform(lambda p: holm(p.to_numpy(float))))

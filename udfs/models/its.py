@@ -156,9 +156,10 @@ class Retrieval:
         columns = offsets_of(np.array([len(problem.meanings) for problem in problems]))
         rows = offsets_of(np.array([len(problem.items) for problem in problems]))
         window = self._window(occurrences.take(np.concatenate([problem.items for problem in problems])))
-        scores = [np.zeros((len(problem.items), len(problem.meanings))) for problem in problems]
-        for start in range(0, len(window), self._batch):
-            end = min(start + self._batch, len(window))
+        scores: list[Floats] = [np.zeros((len(problem.items), len(problem.meanings))) for problem in problems]
+        size = self._batch(window)
+        for start in range(0, len(window), size):
+            end = min(start + size, len(window))
             probes = self._probes(occurrences, window[start:end])
             first, last = np.searchsorted(rows, [start, end - 1], "right") - 1
             wanted = np.ascontiguousarray(targets[:, columns[first] : columns[last + 1]])
@@ -168,7 +169,7 @@ class Retrieval:
                     a, b = max(rows[i], start), min(rows[i + 1], end)
                     own = matches[:, columns[i] - columns[first] : columns[i + 1] - columns[first]]
                     scores[i][a - rows[i] : b - rows[i]] += activations[a - start : b - start] @ own
-        blind, unknown = (window[:, :-1] < 0).all(axis=1), ~targets.any(axis=0)
+        blind, unknown = window[:, :-1].max(axis=1) < 0, ~np.asarray(targets.any(axis=0))
         for i, score in enumerate(scores):
             score[blind[rows[i] : rows[i + 1]] | ~score.any(axis=1)] = np.nan
             score[:, unknown[columns[i] : columns[i + 1]]] = np.nan
@@ -179,7 +180,7 @@ class Retrieval:
         window = self._window(occurrences.take(np.concatenate([problem.items for problem in problems])))
         rows = offsets_of(np.array([len(problem.items) for problem in problems]))
         scores: list[Floats] = [np.empty((len(problem.items), len(problem.meanings))) for problem in problems]
-        size = self._batch if self.settings.dimensions else ECHOES
+        size = self._batch(window) if self.settings.dimensions else ECHOES
         ready: list[tuple[str, ...]] = []  # the cues whose echoes are at hand, some ahead of their turn
         cues = ready
         for start in range(0, len(window), size):
@@ -209,12 +210,16 @@ class Retrieval:
         """The echo of the sum of each list of words."""
         return self._echoes(Probes(self._unit(bags_of_words(cues, self.memory.index))))
 
-    @property
-    def _batch(self) -> int:
-        words = 2 * self.settings.window + 1 if self.settings.probe == "product" else 1
-        return (
-            max(1, PROBE_FLOATS // (words * self.settings.dimensions)) if self.settings.dimensions else SLAB
-        )
+    def _batch(self, window: Ints) -> int:
+        """How many probes to hold at once. A product probe needs a vector for each distinct word."""
+        if not self.settings.dimensions:
+            return SLAB
+        size = vectors = max(1, PROBE_FLOATS // self.settings.dimensions)
+        while self.settings.probe == "product" and size > 1:
+            if all(len(np.unique(window[i : i + size])) <= vectors for i in range(0, len(window), size)):
+                break
+            size = size * 3 // 4
+        return size
 
     def _echoes(self, probes: Probes) -> Floats:
         slabs = self.memory.slabs()

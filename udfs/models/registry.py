@@ -1,17 +1,16 @@
 """The table of model types, and the step from `[models.*]` tables to models."""
 
 import re
-import sys
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from importlib import import_module
 from itertools import product
 from pathlib import Path
-from types import ModuleType
 from typing import Any, get_origin
 
 from conf.errors import UserError, suggest
 from udfs.models.base import Model
+from udfs.models.plugins import check_unchanged, import_plugin
 
 TYPES = {
     "cbow": "udfs.models.spaces.word2vec:Cbow",
@@ -44,9 +43,6 @@ VARIANTS: Tables = {
     "beagle-context": {"like": "beagle", "order": "none"},
 }
 
-_NOT_PLUGINS = {"conf", "udfs", "jobs", "pipeline", "pydantic", "builtins", "abc", "typing"}
-_imported_with: dict[str, list[Path]] = {}
-
 
 def resolve(names: Sequence[str], tables: Tables, folder: Path = Path()) -> dict[str, Model]:
     """The models that `names` stand for: built-in types, or tables of a settings file in `folder`.
@@ -61,16 +57,11 @@ def resolve(names: Sequence[str], tables: Tables, folder: Path = Path()) -> dict
 
 
 def describe(model: Model) -> dict[str, Any]:
-    """A model's type and all of its settings, as JSON that `restore` reads."""
+    """A model's type and all of its settings, as JSON that is also a valid `[models.NAME]` table."""
     path = f"{type(model).__module__}:{type(model).__qualname__}"
     kind = next((name for name, known in TYPES.items() if known == path), path)
     inner = {key: describe(value) for key, value in model if isinstance(value, Model)}
     return {"type": kind} | model.model_dump(mode="json", exclude=set(inner)) | inner
-
-
-def restore(description: Mapping[str, Any], folder: Path = Path()) -> Model:
-    (model,) = _Catalogue({"saved": description}, folder).models("saved").values()
-    return model
 
 
 def nested(model: Model) -> Iterator[Model]:
@@ -79,31 +70,6 @@ def nested(model: Model) -> Iterator[Model]:
     for _, value in model:
         if isinstance(value, Model):
             yield from nested(value)
-
-
-def plugin_sources(settings: object) -> list[Path]:
-    """The modules and packages that a user's class comes from, with those beside them that it imported."""
-    tops = {cls.__module__.partition(".")[0] for cls in type(settings).__mro__} - _NOT_PLUGINS
-    sources = {_source(top) for top in tops if getattr(sys.modules[top], "__file__", None)}
-    return sorted(sources | {source for top in tops for source in _imported_with.get(top, [])})
-
-
-def _source(top: str) -> Path:
-    file = Path(str(sys.modules[top].__file__))
-    return file.parent if file.name == "__init__.py" else file
-
-
-def _import_plugin(module: str, folder: Path) -> ModuleType:
-    """Imports a module that is installed or lies in `folder`, and notes what else it took from there."""
-    sys.path.append(str(folder))
-    try:
-        imported = import_module(module)
-    finally:
-        sys.path.pop()  # or a jobs.py there could hide ours
-    tops = {name for name, loaded in list(sys.modules.items()) if getattr(loaded, "__file__", None)}
-    tops = {name for name in tops if "." not in name and name != "__main__"} - _NOT_PLUGINS
-    _imported_with[module.partition(".")[0]] = [_source(top) for top in tops if _source(top).parent == folder]
-    return imported
 
 
 @dataclass(frozen=True)
@@ -144,6 +110,7 @@ class _Catalogue:
             label = name + "".join(grid_suffix(key, value) for key, value in chosen.items())
             for suffix, encoder in self._encoders(cls, settings | chosen, within).items():
                 models[label + suffix] = cls.parse(settings | chosen | encoder, f"models.{name}", self.folder)
+                check_unchanged(models[label + suffix])
         return models
 
     def _encoders(
@@ -162,10 +129,10 @@ class _Catalogue:
             raise UserError(f"[models.{name}] needs a known `type`, not '{kind}'. {suggest(kind, TYPES)}")
         module, _, attribute = TYPES.get(kind, kind).partition(":")
         try:
-            loaded = (
-                import_module(module) if kind in TYPES else _import_plugin(module, self.folder.absolute())
-            )
+            loaded = import_module(module) if kind in TYPES else import_plugin(module, self.folder.absolute())
             cls = getattr(loaded, attribute)
+        except UserError:
+            raise
         except Exception as error:
             raise UserError(f"Cannot load '{kind}' for [models.{name}]: {error!r}.") from error
         if not (isinstance(cls, type) and issubclass(cls, Model)):

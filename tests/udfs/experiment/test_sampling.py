@@ -73,6 +73,12 @@ def test_a_corpus_that_runs_out_gives_what_it_can():
     assert 0 < len(sample(counts=COUNTS[2000:2040])[0]) <= 20
 
 
+def test_homonyms_that_are_all_too_rare_are_not_blamed_on_the_corpus():
+    norms, settings = Homonyms(["bank"], np.array([1.0]), np.array([0.9]), frozenset()), PairSettings()
+    with pytest.raises(UserError, match="lower `min_subordinate`"):
+        sampling.require_all(sampling.sample_pairs(COUNTS, BARRED, settings, norms, 1), settings)
+
+
 def test_given_pairs_put_the_commoner_training_word_first():
     counts = pa.table({"word": ["a", "b", "c"], "train": [2, 3, 0], "test": [9, 1, 4]})
     (pair,) = sampling.given_pairs([("a", "b")], counts).pairs.to_pylist()

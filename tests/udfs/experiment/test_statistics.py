@@ -19,7 +19,13 @@ def made_up_items():
             correct = rng.random(len(word)) < skill + 0.1 * dominant
             frames.append(
                 pd.DataFrame(
-                    {"sim": sim, "model": model, "word": word, "dominant": dominant, "correct": correct}
+                    {
+                        "sim": sim,
+                        "model": model,
+                        "word": word + 100 * sim,
+                        "dominant": dominant,
+                        "correct": correct,
+                    }
                 )
             )
     return pd.concat(frames).astype({"sim": "Int64"})
@@ -46,7 +52,7 @@ def row(test, model, against=None, sim=1):
 
 
 def test_a_pairs_scores_follow_their_definitions():
-    own = ITEMS.query("sim == 1 and model == 'a' and word == 7")
+    own = ITEMS.query("sim == 1 and model == 'a' and word == 107")
     accuracy, baseline = own.correct.mean(), own.dominant.mean()
     assert A.rer[7] == pytest.approx((accuracy - baseline) / (1 - baseline))
     assert A.balanced_accuracy[7] == pytest.approx(
@@ -73,6 +79,26 @@ def test_the_interval_is_a_bootstrap_over_pairs():
 def test_simulations_of_the_same_pairs_do_not_narrow_the_pooled_interval():
     summary = summarise(pd.concat([A, A.assign(sim=A.sim + 1)]), pooled=True)
     assert summary.accuracy_low.tolist() == pytest.approx([summary.accuracy_low[0]] * 3)
+
+
+def test_a_model_that_is_blind_to_the_context_is_at_chance_over_pairs():
+    items = ITEMS.query("sim == 1 and model == 'a'")
+    blind = summarise(
+        scores_of(items.assign(correct=items.dominant == (items.word > 120))), pooled=False
+    ).iloc[0]
+    assert blind.balanced_accuracy > 0.6
+    assert (
+        blind.word_balanced_accuracy_low,
+        blind.word_balanced_accuracy,
+        blind.word_balanced_accuracy_high,
+    ) == (0.5,) * 3
+
+
+def test_simulations_of_the_same_pairs_are_tested_over_those_pairs():
+    tests = run_tests(scores_of(ITEMS.assign(word=ITEMS.word % 100)), pooled=True)
+    found = tests[tests.sim.isna()].query("test == 'accuracy' and model == 'b' and against == 'c'").squeeze()
+    means = SCORES.groupby(["model", SCORES.word % 100]).accuracy.mean()
+    assert (found.df, found.p) == pytest.approx((39, stats.ttest_rel(means["b"], means["c"]).pvalue))
 
 
 @pytest.mark.parametrize(
@@ -119,13 +145,13 @@ def test_pooled_tests_count_each_simulation_once():
 
 
 def test_holms_correction_runs_within_a_kind_of_test():
-    tested = TESTS.dropna(subset="p")
+    tested = TESTS[(TESTS.sim.fillna(1) == 1) & TESTS.test.isin(["accuracy", "rer_correlation"])]
     for _, family in tested.groupby(["sim", "test", tested.against.isin(["b", "c"])], dropna=False):
         np.testing.assert_allclose(family.p_holm, multipletests(family.p, method="holm")[1])
 
 
 @pytest.mark.filterwarnings("error")
 def test_one_pair_gives_estimates_but_no_intervals_or_p_values():
-    scores = scores_of(ITEMS.query("sim == 1 and word == 39"))
+    scores = scores_of(ITEMS.query("sim == 1 and word == 139"))
     assert summarise(scores, pooled=True).accuracy_low.isna().all()
     assert run_tests(scores, pooled=True).p.isna().all()

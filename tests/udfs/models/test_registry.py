@@ -5,7 +5,8 @@ import pytest
 
 from conf.errors import UserError
 from udfs.models.building import identity
-from udfs.models.registry import TYPES, VARIANTS, describe, plugin_sources, resolve, restore
+from udfs.models.plugins import plugin_sources
+from udfs.models.registry import TYPES, VARIANTS, describe, resolve
 
 BUILT_IN = sorted({*TYPES, *VARIANTS} - {"pretrained"})
 
@@ -13,7 +14,7 @@ BUILT_IN = sorted({*TYPES, *VARIANTS} - {"pretrained"})
 @pytest.mark.parametrize("name", BUILT_IN)
 def test_a_model_survives_its_description_and_cites_known_works(name):
     model = resolve([name], {})[name]
-    assert describe(restore(describe(model))) == describe(model)
+    assert describe(resolve(["again"], {"again": describe(model)})["again"]) == describe(model)
     assert set(model.citations) <= set(tomllib.loads((files("conf") / "citations.toml").read_text("utf-8")))
 
 
@@ -70,3 +71,13 @@ def test_a_plugins_sources_include_what_it_imports_from_its_folder(tmp_path):
     (model,) = resolve(["mine"], {"mine": {"type": "registry_plugin:Mine"}}, tmp_path).values()
     assert [path.name for path in plugin_sources(model)] == ["registry_plugin.py", "registry_sibling.py"]
     assert plugin_sources(resolve(["its"], {})["its"]) == []
+
+    (tmp_path / "registry_sibling.py").write_text("WINDOW = 4")
+    with pytest.raises(UserError, match=r"registry_sibling\.py has changed since it was imported"):
+        resolve(["mine"], {"mine": {"type": "registry_plugin:Mine"}}, tmp_path)
+
+
+def test_a_plugin_that_another_module_hides_is_refused(tmp_path):
+    (tmp_path / "random.py").write_text("from udfs.models.its import Its as Mine")
+    with pytest.raises(UserError, match="Python has another module 'random'"):
+        resolve(["mine"], {"mine": {"type": "random:Mine"}}, tmp_path)

@@ -37,7 +37,10 @@ class HiddenStates:
 
     def encode(self, occurrences: Occurrences) -> list[Matrix]:
         settings = self.settings
-        tokenizer, network = _load(settings.name, settings.config_file().parent.name, settings.precision)
+        saved = tuple(file.stat().st_mtime_ns for file in settings.files())
+        tokenizer, network = _load(
+            settings.name, settings.config_file().parent.name, saved, settings.precision
+        )
         targets = defaultdict(list)
         for pieces, target in self._inputs(occurrences, tokenizer):
             targets[pieces].append(target)
@@ -94,8 +97,8 @@ def _batches(inputs: list[Pieces]) -> Iterator[list[Pieces]]:
 
 
 @lru_cache(maxsize=1)
-def _load(name: str, revision: str, precision: str) -> tuple[Any, Any]:
-    """The tokenizer and the network, loaded once in a process. A folder ignores `revision`."""
+def _load(name: str, revision: str, saved: tuple[int, ...], precision: str) -> tuple[Any, Any]:
+    """The tokenizer and the network, loaded once in a process, or again if its files were `saved` anew."""
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     source = {"revision": revision, "trust_remote_code": False}

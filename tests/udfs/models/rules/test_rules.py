@@ -9,7 +9,7 @@ from conf.errors import UserError
 from udfs.corpus.documents import Documents, Occurrences
 from udfs.models.base import Meaning, Problem
 from udfs.models.building import fit
-from udfs.models.registry import describe, resolve, restore
+from udfs.models.registry import describe, resolve
 from udfs.models.rules import features
 from udfs.models.rules.rule import Classifier
 
@@ -149,7 +149,7 @@ def test_rules_over_one_encoder_share_features_unless_their_windows_differ():
 
 def test_a_rule_survives_its_description_and_states_its_context():
     model = rule("ridge", context_window=5, encoder={"type": "lsa", "dimensions": 7})
-    assert restore(describe(model)) == model
+    assert resolve(["again"], {"again": describe(model)})["again"] == model
     assert model.context() == "5 words each side"
     assert rule("ridge").context() == "200 words each side"
     assert rule("ridge", encoder={"type": "cbow", "context_window": 3}).context() == "3 words each side"

@@ -4,7 +4,7 @@ import pytest
 from conf.errors import UserError
 from udfs.arrays import cosines, row_norms
 from udfs.corpus.documents import Documents
-from udfs.models.registry import describe, resolve, restore
+from udfs.models.registry import describe, resolve
 
 SMALL = {
     "cbow": {"epochs": 2},
@@ -29,7 +29,7 @@ def test_a_space_depends_on_its_seed_and_training_text_alone(train, random_texts
     space = train(small(name), documents, blocks=2)
     assert space.words == documents.vocabulary.spell(documents.vocabulary.trained)
     with_unseen = Documents.from_texts(texts, documents.vocabulary.extended(["w1x", "unseen"]))
-    again = train(restore(describe(small(name))), with_unseen, blocks=2)
+    again = train(resolve(["again"], {"again": describe(small(name))})["again"], with_unseen, blocks=2)
     assert again.words == space.words
     np.testing.assert_array_equal(again.contexts, space.contexts)
     np.testing.assert_array_equal(again.predicted, space.predicted)
