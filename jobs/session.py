@@ -26,6 +26,9 @@ WORKER_ENVIRONMENT = {
     "OMP_NUM_THREADS": "1",
     "VECLIB_MAXIMUM_THREADS": "1",
     "PYTHONSAFEPATH": "1",
+    # glibc would hand each large array back to the kernel, and fault its pages in again for the next one.
+    "MALLOC_MMAP_THRESHOLD_": str(32 * 2**20),
+    "MALLOC_TRIM_THRESHOLD_": str(256 * 2**20),
 }
 DEFAULTS = {
     "spark.app.name": "homonymlab",

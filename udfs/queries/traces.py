@@ -11,7 +11,8 @@ from udfs.arrays import Floats, Ints, Sparse, cosines, load_matrix, row_norms, u
 from udfs.corpus.documents import Occurrences
 from udfs.corpus.vocabulary import bags_of_words
 from udfs.evaluation.measures import paired_cosines
-from udfs.models.its import ECHOES, SLAB, Its, Probes, Retrieval
+from udfs.models.its import SLAB, Its
+from udfs.models.its_retrieval import ECHOES, Probes, Retrieval
 from udfs.models.saved import ECHO_LENGTHS, TRACES, SavedModel
 from udfs.models.word_echoes import JoinedMemory
 from udfs.queries.lookup import Bags, Lookup

@@ -53,7 +53,8 @@ def retrieval(model, tmp_path):
 )
 def test_its_equals_a_literal_dense_computation(settings, tmp_path, monkeypatch):
     monkeypatch.setattr(its, "SLAB", 7)  # many slabs of traces, and batches that cut through a problem
-    monkeypatch.setattr(its, "PROBE_FLOATS", 4000)
+    monkeypatch.setattr("udfs.models.its_retrieval.PROBES", 7)
+    monkeypatch.setattr("udfs.models.its_retrieval.PROBE_FLOATS", 4000)
     model = its.Its(**settings)
     disambiguator, vocabulary = retrieval(model, tmp_path)
     one_hot = np.eye(len(vocabulary), dtype=np.float32)

@@ -1,0 +1,169 @@
+"""Probing ITS's memory: activations, echoes, and the scores that follow from them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from udfs.arrays import (
+    Floats,
+    Ints,
+    Matrix,
+    Sparse,
+    dense,
+    offsets_of,
+    unit_rows,
+)
+from udfs.corpus.documents import Occurrences
+from udfs.corpus.vocabulary import bags_of_words
+from udfs.models.base import Problem
+from udfs.models.its import Its, Memory
+
+PROBES = 2048  # one-hot probes whose activations are in memory at once
+PROBE_FLOATS = 2**27  # bounds the probes or echoes that are in memory at once
+ECHOES = 64  # one-hot echoes, each as long as the vocabulary, that are in memory at once
+
+
+@dataclass(frozen=True)
+class Probes:
+    """Unit vectors. Each is a probe or, if each row of `factors` lists a probe's vectors, a word."""
+
+    vectors: Matrix
+    factors: Ints | None = None
+
+    def activations(self, traces: Matrix) -> Floats:
+        """Probes x traces."""
+        cosines = dense(self.vectors @ traces)
+        cubes = np.multiply(cosines * cosines, cosines, out=cosines)
+        if self.factors is None:
+            return cubes
+        cubes = np.vstack([cubes, np.ones((1, cubes.shape[1]), cubes.dtype)])
+        product = np.ones((len(self.factors), cubes.shape[1]))  # float64: ten cubes underflow float32
+        for column in self.factors.T:
+            product *= cubes[column]
+        return product
+
+
+@dataclass(frozen=True)
+class Retrieval:
+    settings: Its
+    memory: Memory
+
+    def score(self, occurrences: Occurrences, problems: Sequence[Problem]) -> list[Floats]:
+        """The sum over traces of a_i (M_i . e), with e a meaning's unit echo.
+
+        That is the cosine of the two echoes times the length of the probe's, which is the same for all
+        meanings. So the probe's echo is never formed.
+        """
+        cues = [meaning.cues for problem in problems for meaning in problem.meanings]
+        targets = np.ascontiguousarray(unit_rows(self.cue_echoes(cues)).T)
+        columns = offsets_of(np.array([len(problem.meanings) for problem in problems]))
+        rows = offsets_of(np.array([len(problem.items) for problem in problems]))
+        window = self._window(occurrences.take(np.concatenate([problem.items for problem in problems])))
+        scores: list[Floats] = [np.zeros((len(problem.items), len(problem.meanings))) for problem in problems]
+        size = self._batch(window)
+        for start in range(0, len(window), size):
+            end = min(start + size, len(window))
+            probes = self._probes(occurrences, window[start:end])
+            first, last = np.searchsorted(rows, [start, end - 1], "right") - 1
+            wanted = np.ascontiguousarray(targets[:, columns[first] : columns[last + 1]])
+            for traces, norms in self.memory.slabs():
+                activations, matches = probes.activations(traces), (traces.T @ wanted) * norms[:, None]
+                for i in range(first, last + 1):
+                    a, b = max(rows[i], start), min(rows[i + 1], end)
+                    own = matches[:, columns[i] - columns[first] : columns[i + 1] - columns[first]]
+                    scores[i][a - rows[i] : b - rows[i]] += activations[a - start : b - start] @ own
+        blind, unknown = window[:, :-1].max(axis=1) < 0, ~np.asarray(targets.any(axis=0))
+        for i, score in enumerate(scores):
+            score[blind[rows[i] : rows[i + 1]] | ~score.any(axis=1)] = np.nan
+            score[:, unknown[columns[i] : columns[i + 1]]] = np.nan
+        return scores
+
+    def cosines(self, occurrences: Occurrences, problems: Sequence[Problem]) -> list[Floats]:
+        """True cosines, which compare across items too. NaN where either echo is empty."""
+        window = self._window(occurrences.take(np.concatenate([problem.items for problem in problems])))
+        rows = offsets_of(np.array([len(problem.items) for problem in problems]))
+        scores: list[Floats] = [np.empty((len(problem.items), len(problem.meanings))) for problem in problems]
+        size = self._batch(window) if self.settings.dimensions else ECHOES
+        ready: list[tuple[str, ...]] = []  # the cues whose echoes are at hand, some ahead of their turn
+        cues = ready
+        for start in range(0, len(window), size):
+            end = min(start + size, len(window))
+            first, last = np.searchsorted(rows, [start, end - 1], "right") - 1
+            if cues != (wanted := _cues_of(problems[first : last + 1])):
+                if not set(wanted) <= set(ready):
+                    ready = _cues_of(problems[first : first + ECHOES])[:ECHOES]
+                    ready = ready if len(ready) > len(wanted) else wanted
+                    echoes = self.cue_echoes(ready)
+                cues, targets = wanted, echoes.T.take([ready.index(cue) for cue in wanted], axis=1).T
+                lengths = _lengths(targets)
+            products, own_lengths = self._products(self._probes(occurrences, window[start:end]), targets)
+            with np.errstate(invalid="ignore"):
+                table = products / np.outer(own_lengths, lengths)
+            for i in range(first, last + 1):
+                a, b = max(rows[i], start), min(rows[i + 1], end)
+                own = [cues.index(meaning.cues) for meaning in problems[i].meanings]
+                scores[i][a - rows[i] : b - rows[i]] = table[a - start : b - start, own]
+        return scores
+
+    def echoes(self, occurrences: Occurrences) -> Floats:
+        """The echo of each occurrence's probe: its context and the word itself."""
+        return self._echoes(self._probes(occurrences, self._window(occurrences)))
+
+    def cue_echoes(self, cues: Sequence[Sequence[str]]) -> Floats:
+        """The echo of the sum of each list of words."""
+        return self._echoes(Probes(self._unit(bags_of_words(cues, self.memory.index))))
+
+    def _batch(self, window: Ints) -> int:
+        """How many probes to hold at once. A product probe needs a vector for each distinct word."""
+        if not self.settings.dimensions:
+            return PROBES
+        size = vectors = max(1, PROBE_FLOATS // self.settings.dimensions)
+        while self.settings.probe == "product" and size > 1:
+            if all(len(np.unique(window[i : i + size])) <= vectors for i in range(0, len(window), size)):
+                break
+            size = size * 3 // 4
+        return size
+
+    def _echoes(self, probes: Probes) -> Floats:
+        slabs = self.memory.slabs()
+        return np.asarray(sum(traces @ (probes.activations(traces) * norms).T for traces, norms in slabs)).T
+
+    def _products(self, probes: Probes, targets: Floats) -> tuple[Floats, Floats]:
+        """The products of the probes' echoes with `targets`, and the lengths of those echoes."""
+        echoes = self._echoes(probes)
+        return echoes @ targets.T, _lengths(echoes)
+
+    def _window(self, occurrences: Occurrences) -> Ints:
+        """The probe's context words and then the word itself; -1 for those that no trace has."""
+        vocabulary, size = occurrences.vocabulary, self.settings.window
+        window = occurrences.window(size, None if self.settings.window_counts_stop_words else vocabulary.stop)
+        window = np.column_stack([np.where(vocabulary.stop[window], -1, window), occurrences.ids])
+        used = np.unique(window[window >= 0])
+        known = self._words(occurrences, used).count_nonzero(axis=1) > 0
+        return np.where(np.isin(window, used[known]), window, -1)
+
+    def _words(self, occurrences: Occurrences, ids: Ints) -> Sparse:
+        return occurrences.vocabulary.project(occurrences.bags(ids[:, None]), self.memory.index)
+
+    def _probes(self, occurrences: Occurrences, window: Ints) -> Probes:
+        if self.settings.probe == "sum":
+            return Probes(
+                self._unit(occurrences.vocabulary.project(occurrences.bags(window), self.memory.index))
+            )
+        used = np.unique(window[window >= 0])
+        factors = np.where(window >= 0, np.searchsorted(used, window), -1)
+        return Probes(self._unit(self._words(occurrences, used)), factors)
+
+    def _unit(self, bags: Sparse) -> Matrix:
+        return unit_rows(self.settings.vectors(sparse.csr_array(bags), self.memory.words))
+
+
+def _cues_of(problems: Sequence[Problem]) -> list[tuple[str, ...]]:
+    return list(dict.fromkeys(meaning.cues for problem in problems for meaning in problem.meanings))
+
+
+def _lengths(echoes: Floats) -> Floats:
+    """As `row_norms`, but quick on echoes, which lie in memory column by column."""
+    return np.asarray(np.sqrt(np.einsum("ij,ij->i", echoes, echoes)))
