@@ -66,7 +66,7 @@ def _build_blocks(spark: SparkSession, orders: Sequence[Order], parts: Sequence[
 
     seconds = [0.0] * len(orders)
     schema = pa.schema({"order": pa.int64(), "seconds": pa.float64()})
-    for row in map_units(spark, run, units, schema).collect() if units else []:
+    for row in map_units(spark, run, units, schema, heavy=True).collect() if units else []:
         seconds[row.order] += row.seconds
     return seconds
 

@@ -70,17 +70,20 @@ def its_variants(results: Results, about: About) -> Section:
             | {"above baseline": Figures(f"{significant(test, 1, 'p')} of {sims}")}
             | {"below baseline": Figures(f"{lower} of {sims}")}
         )
-    text = "The paper's ITS fell below the baseline in every simulation. "
+    text = "The paper's ITS was significantly below the baseline in every simulation. "
     if "its" in below:
-        text += "So does ours."
+        text += "So is ours."
     elif below:
-        text += f"Ours does not, but it does as {named(below)}, so one setting is enough to give that result."
+        text += f"Ours is not, but it is as {named(below)}, so one setting is enough to give that result."
     else:
-        text += "No set-up of ITS in this run does, so none of those below gives that result on this corpus."
+        text += "No set-up of ITS in this run is."
     if (lowest := ranked.accuracy[variants].idxmin()) != "its" and (
         cost := ranked.accuracy["its"] - ranked.accuracy[lowest]
     ):
-        text += f" The change that costs most is `{lowest}`, which lowers accuracy by {cost:.3f}."
+        text += (
+            f" The change that costs most is `{lowest}`, which lowers accuracy by {cost:.3f}, to "
+            f"{ranked.accuracy[lowest]:.3f} against a baseline of {ranked.baseline[lowest]:.3f}."
+        )
     corpus = about["corpus"]
     text += (
         f" Not varied: {'the dimensions, and ' * ('dimensions' not in varied)}the length of a passage, which "
