@@ -281,7 +281,7 @@ def test_reproduce_shows_the_controls_and_what_moves_its(tmp_path, undrawn):
         "no replicated finding",
         "lower in 2 and higher in 0 of 2 simulations",
         "70% of subordinate items",
-        "Ours does not, but it does as its-stop-words",
+        "Ours is not, but it is as its-stop-words",
         "its-stop-words stop_words_in_traces = true",
     ):
         assert expected in text
