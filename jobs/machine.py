@@ -16,6 +16,7 @@ from conf.errors import UserError
 JAVA_VERSIONS = ("17", "21", "25")
 INSTALLED = Path(sys.prefix, "share", "homonymlab")  # by `homonymlab setup`
 PRIVATE_JAVA = INSTALLED / "java"
+SPARK_CONF = INSTALLED / "conf"  # on the class path, where a class archive allows only an empty folder
 RECORD_CLASSES = "HOMONYMLAB_RECORD_CLASSES"  # names the class archive that this process's JVM is to write
 GB = 2**30
 

@@ -100,7 +100,7 @@ def _embed(settings: dict[str, str], log: Path) -> SparkSession:
         "JAVA_HOME": str(java),
         "PYSPARK_PYTHON": sys.executable,
         "SPARK_HOME": str(Path(pyspark.__file__).parent),  # another Spark's jars would not fit this pyspark
-        "SPARK_CONF_DIR": str(machine.INSTALLED / "conf"),  # none: a class archive needs an empty one
+        "SPARK_CONF_DIR": str(machine.SPARK_CONF),
         "SPARK_LAUNCHER_OPTS": " ".join(JVM_OPTIONS),
         "SPARK_LOCAL_IP": "127.0.0.1",
     }

@@ -66,7 +66,7 @@ def _install_java() -> None:
 def _rehearse() -> None:
     """Runs a small simulation whose JVM records the classes that it loads, and whose kernels Numba keeps."""
     archive = machine.class_archive(machine.java_home())
-    archive.parent.mkdir(parents=True, exist_ok=True)
+    machine.SPARK_CONF.mkdir(parents=True, exist_ok=True)
     for outdated in archive.parent.glob("*.jsa"):
         outdated.unlink()
     with TemporaryDirectory(dir=archive.parent) as scratch:

@@ -65,8 +65,18 @@ def _curve(rows: Rows, about: dict[str, Any]) -> Rows:
     ]
 
 
+def _vectors(rows: Rows, about: dict[str, Any]) -> Rows:
+    """A column for each model, whose cells have the value and the coverage."""
+    blank = dict.fromkeys((row["model"] for row in rows), "")
+    cells: dict[tuple[str, str], dict[str, str]] = {}
+    for row in rows:
+        cell = f"{terminal.cell(row['value'])} ({row['coverage']:.0%})"
+        cells.setdefault((row["benchmark"], row["metric"]), dict(blank))[row["model"]] = cell
+    return [{"benchmark": name, "metric (coverage)": metric} | own for (name, metric), own in cells.items()]
+
+
 _TABLES: dict[str, Callable[[Rows, dict[str, Any]], Rows]] = {
     "curve.parquet": _curve,
     "summary.parquet": _summary,
-    "vector_scores.parquet": lambda rows, about: rows,
+    "vector_scores.parquet": _vectors,
 }

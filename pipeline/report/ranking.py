@@ -92,7 +92,8 @@ def cautions(results: Results, about: About) -> list[str]:
         notes.append(f"A pretrained encoder or space may have seen the test text: {named(pretrained)}.")
     if unsure := [f"`{name}` ({share:.1%})" for name, share in ranked.fallback.items() if share >= 0.05]:
         notes.append(
-            f"Many items had no usable context or a tie, and got the dominant meaning: {listed(unsure)}."
+            "Many items got the dominant meaning for a tie, or for want of context, examples or cue words: "
+            f"{listed(unsure)}."
         )
     return notes
 

@@ -76,6 +76,7 @@ def resumes(study, folder):
 def test_a_run_prints_its_steps_and_a_finished_one_prints_again_without_java(study):
     lines = [line for line in study.output.splitlines() if not line.endswith(("parts", "..."))]
     assert [line.split()[0] for line in lines[: len(STEPS)]] == STEPS
+    assert "[cds" not in next(study.folder.glob("results/logs/*")).read_text()  # the class archive fits
     again = luigi(
         *study.command, cwd=study.folder, env={"JAVA_HOME": "/nowhere", "PYTHONPROFILEIMPORTTIME": "1"}
     )
