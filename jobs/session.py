@@ -108,6 +108,11 @@ def _embed(settings: dict[str, str], log: Path) -> SparkSession:
     settings["spark.master"] = f"local[{machine.allocated_cores() or '*'}]"
     settings["spark.driver.memory"] = f"{machine.heap_megabytes()}m"
     settings["spark.driver.extraJavaOptions"] = " ".join(f'"{option}"' for option in options)
+    # Spark lists SLF4J's jar first and then again, and Java 21's archive needs such repeats to come last.
+    jars = sorted(
+        Path(pyspark.__file__).parent.glob("jars/*.jar"), key=lambda jar: ("slf4j-api" not in jar.name, jar)
+    )
+    settings["spark.driver.extraClassPath"] = os.pathsep.join(map(str, jars))
     atexit.register(_end, temporary, gently=bool(recording))
     with _output_to(log):
         spark: SparkSession = SparkSession.builder.config(map=dict(settings)).getOrCreate()
