@@ -56,6 +56,7 @@ def mllib(model: str, text: Documents, folder: Path) -> float:
 
     os.environ["SPARK_LOCAL_IP"] = "127.0.0.1"
     options = {"spark.driver.memory": "6g", "spark.ui.enabled": "false", "spark.log.level": "ERROR"}
+    options["spark.ui.showConsoleProgress"] = "false"
     spark = SparkSession.builder.master("local[*]").config(map=dict(options)).getOrCreate()
     words = spark.read.text(_written(text, folder)).select(F.split("value", " ").alias("words"))
     trainer = Word2Vec(
