@@ -40,6 +40,8 @@ class Failure(NamedTuple):
             return cls(*json.loads(sent[1]))
         if isinstance(error, UserError):
             return cls(str(error), True)
+        if isinstance(error, OSError) and re.fullmatch(r"\d+ requested and \d+ written", str(error)):
+            error = OSError(errno.ENOSPC, "")  # NumPy's words for a full disk
         if isinstance(error, OSError) and error.errno in _CURES:
             place = f" ({error.filename})" if error.filename else ""
             return cls(f"{os.strerror(error.errno)}{place}. {_CURES[error.errno]}", True)

@@ -111,20 +111,19 @@ def _copy(artefact: Path, target: Path) -> None:
 
 
 def _save_text(corpus: Corpus, folder: Path) -> None:
-    ids = np.lib.format.open_memmap(folder / "ids.npy", "w+", np.int32, (corpus.facts["tokens"],))
-    schema = corpus.table(0).schema
-    schema = pa.schema([field for field in schema if field.name in ("doc", "text")])
-    lengths, written = [], 0
-    with pq.ParquetWriter(
-        folder / "text.parquet", schema, compression="zstd", write_statistics=False
-    ) as writer:
+    schema = pa.schema([field for field in corpus.table(0).schema if field.name in ("doc", "text")])
+    header = {"descr": np.dtype(np.int32).str, "fortran_order": False, "shape": (corpus.facts["tokens"],)}
+    lengths = []
+    with (
+        pq.ParquetWriter(folder / "text.parquet", schema, compression="zstd", write_statistics=False) as text,
+        (folder / "ids.npy").open("wb") as ids,  # not mapped, as a full disk would then kill the process
+    ):
+        np.lib.format.write_array_header_1_0(ids, header)
         for number in range(corpus.facts["train_blocks"]):
             block = corpus.block(number)
-            ids[written : written + len(block.ids)] = block.ids
-            written += len(block.ids)
+            ids.write(block.ids.astype(np.int32).data)
             lengths.append(np.diff(block.offsets))
-            writer.write_table(corpus.table(number).select(schema.names), TEXT_GROUP)
-    ids.flush()
+            text.write_table(corpus.table(number).select(schema.names), TEXT_GROUP)
     np.save(folder / "offsets.npy", offsets_of(np.concatenate(lengths)))
 
 
