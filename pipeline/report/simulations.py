@@ -59,7 +59,7 @@ def cautions(results: Results, about: About, *more: str) -> list[Items]:
     if seen := _total(about, "items_seen_in_training"):
         notes.append(
             f"The window of {count(seen, 'item')} ({seen / _total(about, 'items'):.1%}) also occurs in the "
-            "training half, so a model may have met them before."
+            "training half, so a model may have met that text before."
         )
     notes += ranking.cautions(results, about)
     return [Items(notes)] * bool(notes)

@@ -70,7 +70,7 @@ def test_a_word_in_pairs_that_the_corpus_lacks_is_named(run, tmp_path, capsys):
     word, other = corpora.pairs()[0]
     (tmp_path / "pairs.csv").write_text(f"{word}w,{other}\n", encoding="utf-8")
     run(pairs=tmp_path / "pairs.csv", succeeds=False)
-    assert f"The corpus lacks '{word}w', a word in --pairs. Did you mean '{word}'?" in capsys.readouterr().err
+    assert f"In --pairs, the corpus lacks '{word}w' (did you mean '{word}'?)" in capsys.readouterr().err
 
 
 def test_a_matrix_too_large_is_refused_before_training(run, capsys, monkeypatch):

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from itertools import count as forever
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -24,6 +25,7 @@ MIN_TOKENS = 10**7  # a smaller corpus gets the counts that homonyms have in one
 MAX_EVEN_DOMINANCE = 0.99
 COUNT_PER_LETTER = 0.05  # a count that is 5% off is as poor a match as a length that is one letter off
 MAX_COUNT_RATIO = 1.5
+MAX_NAMED = 10  # faults in a user's pairs
 PATIENCE = 2000  # draws in a row that may fail before the corpus counts as exhausted
 
 PAIRS = pa.schema(
@@ -103,18 +105,25 @@ def require_all(sample: Sample, settings: PairSettings) -> None:
 def given_pairs(pairs: Sequence[tuple[str, str]], counts: pa.Table) -> Sample:
     """The user's pairs, if the corpus can train and test each of them."""
     table = _describe(pairs, [None] * len(pairs), counts)
-    for row in table.to_pylist():
-        for role in ("dominant", "subordinate"):
-            if row[f"train_{role}"]:
-                continue
-            if row[f"test_{role}"]:
-                raise UserError(f"The training half lacks '{row[role]}', a word in --pairs. Drop its pair.")
-            near = get_close_matches(row[role], counts["word"][:50_000].to_pylist(), n=1)
-            cure = f"Did you mean '{near[0]}'?" if near else "Drop its pair."
-            raise UserError(f"The corpus lacks '{row[role]}', a word in --pairs. {cure}")
-        if not row["test_dominant"] + row["test_subordinate"]:
-            raise UserError(f"The test half has neither word of '{row['pair']}' in --pairs. Drop the pair.")
+    if faults := list(islice(_faults(table, counts), MAX_NAMED + 1)):
+        named = "; ".join([*faults[:MAX_NAMED], *["and more"] * (len(faults) > MAX_NAMED)])
+        raise UserError(f"In --pairs, {named}.\nMend or drop those pairs.")
     return Sample(table, {})
+
+
+def _faults(pairs: pa.Table, counts: pa.Table) -> Iterator[str]:
+    for row in pairs.to_pylist():
+        untrained = [role for role in ("dominant", "subordinate") if not row[f"train_{role}"]]
+        for role in untrained:
+            if row[f"test_{role}"]:
+                yield f"the training half lacks '{row[role]}'"
+            else:
+                near = get_close_matches(row[role], counts["word"][:50_000].to_pylist(), n=1)
+                yield f"the corpus lacks '{row[role]}'" + "".join(
+                    f" (did you mean '{word}'?)" for word in near
+                )
+        if not untrained and not row["test_dominant"] + row["test_subordinate"]:
+            yield f"the test half has neither word of '{row['pair']}'"
 
 
 def _draws(norms: Homonyms | None, millions: float, rng: np.random.Generator) -> Iterator[Target]:

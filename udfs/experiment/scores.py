@@ -10,6 +10,7 @@ from scipy import stats
 from udfs.arrays import Floats
 
 RESAMPLES = 2000
+FEW_UNITS = 30
 _SUMS = ["n", "correct", "dominant", "dominant_correct", "fallback"]
 
 
@@ -59,7 +60,7 @@ def _summary(words: pd.DataFrame) -> dict[str, float]:
         n, correct, _, _, balanced, has_both = np.moveaxis(sums[rows.astype(int)].sum(axis=-2), -1, 0)
         return np.stack([correct / n, balanced / has_both])
 
-    low, high = _interval(len(sums), resampled)
+    low, high = _interval(np.array([len(sums), np.count_nonzero(sums[:, -1])]), resampled)
     return {name: float(rate) for name, rate in _rates(*sums[:, :4].sum(axis=0)).items()} | {
         "n": words.n.sum(),
         "accuracy_low": low[0],
@@ -78,17 +79,18 @@ def _summary(words: pd.DataFrame) -> dict[str, float]:
     }
 
 
-def _interval(words: int, statistic: Callable[..., Floats]) -> Floats:
-    """95% percentile bootstrap intervals over words. One word gives none."""
-    if words < 2:
-        return np.full((2, 2), np.nan)
+def _interval(units: Floats, statistic: Callable[..., Floats]) -> Floats:
+    """95% bootstrap intervals of some rates, each of which rests on so many `units`, out of all words.
+
+    Percentiles are far too narrow for a few units. There it is the t interval on the bootstrap's spread.
+    """
+    words = np.arange(units.max(), dtype=np.int64)
+    if len(words) < 2:
+        return np.full((2, len(units)), np.nan)
     with warnings.catch_warnings(action="ignore"):  # a resample may have no subordinate item
-        result = stats.bootstrap(
-            (np.arange(words),),
-            statistic,
-            n_resamples=RESAMPLES,
-            batch=max(1, 200_000 // words),
-            method="percentile",
-            rng=np.random.default_rng(0),
-        )
-    return np.array(result.confidence_interval)
+        rng, batch = np.random.default_rng(0), max(1, 200_000 // len(words))
+        options = {"n_resamples": RESAMPLES, "batch": batch, "method": "percentile", "rng": rng}
+        resamples = stats.bootstrap((words,), statistic, **options).bootstrap_distribution
+        margin = stats.t.ppf(0.975, units - 1) * np.nanstd(resamples, axis=1) * np.sqrt(units / (units - 1))
+        by_t = np.clip(statistic(words, -1) + np.outer([-1, 1], margin), 0, 1)
+        return np.where(units < FEW_UNITS, by_t, np.nanquantile(resamples, [0.025, 0.975], axis=1))

@@ -83,8 +83,8 @@ def test_given_pairs_put_the_commoner_training_word_first():
     counts = pa.table({"word": ["a", "b", "c"], "train": [2, 3, 0], "test": [9, 1, 4]})
     (pair,) = sampling.given_pairs([("a", "b")], counts).pairs.to_pylist()
     assert (pair["pair"], pair["test_subordinate"], pair["target_length"]) == ("b_a", 9, None)
-    with pytest.raises(UserError, match="training half lacks 'c'"):
-        sampling.given_pairs([("a", "c")], counts)
+    with pytest.raises(UserError, match="training half lacks 'c'; the corpus lacks 'd'"):
+        sampling.given_pairs([("a", "c"), ("b", "d")], counts)
 
 
 def test_the_built_in_profile_is_edoms(shared_data):

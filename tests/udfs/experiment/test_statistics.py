@@ -76,6 +76,15 @@ def test_the_interval_is_a_bootstrap_over_pairs():
     )
 
 
+@pytest.mark.parametrize("pairs", [2, 4, 12])
+def test_a_few_pairs_get_the_t_interval(pairs):
+    few = A[:pairs].assign(balanced_accuracy=0.5 + A.balanced_accuracy[:pairs] / 20)
+    found = summarise(few, pooled=False).iloc[0]
+    low, high = stats.ttest_1samp(few.balanced_accuracy, 0).confidence_interval()
+    assert found.word_balanced_accuracy_low == pytest.approx(low, abs=0.03 * (high - low))
+    assert found.word_balanced_accuracy_high == pytest.approx(high, abs=0.03 * (high - low))
+
+
 def test_simulations_of_the_same_pairs_do_not_narrow_the_pooled_interval():
     summary = summarise(pd.concat([A, A.assign(sim=A.sim + 1)]), pooled=True)
     assert summary.accuracy_low.tolist() == pytest.approx([summary.accuracy_low[0]] * 3)
