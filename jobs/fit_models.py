@@ -19,17 +19,15 @@ MAX_UNMERGED = 16  # blockwise artefacts whose parts are on disk at once
 
 def fit_models(spark: SparkSession, orders: Sequence[Order]) -> None:
     """Builds orders on one corpus, in as few jobs as their inputs allow. Each is committed once built."""
-    waiting = list(orders)
+    waiting = {order.target: order for order in orders}
     while waiting:
-        ready = [order for order in waiting if not _waits(order, waiting)]
-        blockwise = [order for order in ready if isinstance(order.recipe, BlockRecipe)]
-        ready = [order for order in ready if order not in blockwise[MAX_UNMERGED:]]
-        _fit(spark, ready)
-        waiting = [order for order in waiting if order not in ready]
-
-
-def _waits(order: Order, waiting: Sequence[Order]) -> bool:
-    return any(needed.target == other.target for needed in order.inputs.values() for other in waiting)
+        ready = [
+            order
+            for order in waiting.values()
+            if not any(needed.target in waiting for needed in order.inputs.values())
+        ]
+        later = set([order for order in ready if isinstance(order.recipe, BlockRecipe)][MAX_UNMERGED:])
+        _fit(spark, [waiting.pop(order.target) for order in ready if order not in later])
 
 
 def _fit(spark: SparkSession, orders: Sequence[Order]) -> None:
