@@ -161,6 +161,11 @@ class Plan:
     def folders(self, needs: Mapping[str, Need], sim: int | None) -> dict[str, Path]:
         return {name: order.target.path for name, order in self.orders(needs, sim).items()}
 
+    def orders_of(self, model: Model) -> list[Order]:
+        """All that a model needs built in this run, each artefact once and after those that it rests on."""
+        wanted = (order for sim in self.rounds for order in self.orders(model.all_needs(), sim).values())
+        return list({order.target: order for top in wanted for order in top.with_inputs()}.values())
+
     def predictions(self, model: Model, sim: int | None) -> Artefact:
         built = {name: order.target.key for name, order in self.orders(model.needs(), sim).items()}
         return self._artefact("predictions", self.trials(sim).key, self.model_key(model), built)
@@ -174,14 +179,15 @@ class Plan:
         )
 
     @cached_property
+    def trained_folders(self) -> dict[str, dict[str, Path]]:
+        """Each model's artefacts, once it is trained on the whole corpus."""
+        return {name: self.folders(model.all_needs(), None) for name, model in self.models.items()}
+
+    @cached_property
     def trained_key(self) -> str:
         """All that decides what the models are, once they are trained on the whole corpus."""
         models = [
-            (
-                name,
-                self.model_key(model),
-                [folder.name for folder in self.folders(model.all_needs(), None).values()],
-            )
+            (name, self.model_key(model), [folder.name for folder in self.trained_folders[name].values()])
             for name, model in self.models.items()
         ]
         return key_of(self.corpus.key, models)

@@ -147,10 +147,8 @@ class Step(OwnTask):
 
     def model_seconds(self, name: str) -> dict[str, float]:
         """Task time, in this run or an earlier one. What two models share counts for both."""
-        plan, needs = self.plan, self.plan.models[name].all_needs()
-        wanted = (order for sim in plan.rounds for order in plan.orders(needs, sim).values())
-        built = {order.target for top in wanted for order in top.with_inputs()}
-        return {"train": round(sum(artefact.seconds for artefact in built), 2)}
+        orders = self.plan.orders_of(self.plan.models[name])
+        return {"train": round(sum(order.target.seconds for order in orders), 2)}
 
     def took(self, name: str, start: float, detail: str) -> None:
         seconds, totals = time.perf_counter() - start, self.plan.workspace.seconds

@@ -1,12 +1,13 @@
 """From files to a tokenized corpus, pairs, and trials."""
 
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from conf.errors import UserError
+from pipeline.plan import Plan
 from pipeline.steps.base import Step, count
 from udfs.corpus.store import Corpus
-from udfs.storage import Artefact, read_json
+from udfs.storage import Artefact
 
 
 class TokenizeCorpus(Step):
@@ -63,7 +64,7 @@ class RewriteCorpus(Step):
         targets = {sim: plan.trials(sim) for sim in plan.sims if self.lacks(plan.trials(sim))}
         samples = {sim: plan.pairs(sim).path for sim in targets}
         rewrite_corpus(self.spark, plan.corpus.path, plan.settings.pairs, samples, targets)
-        return _items(list(targets.values()))
+        return _items(plan, targets)
 
 
 class ReadSenses(Step):
@@ -84,8 +85,8 @@ class ReadSenses(Step):
         plan = self.plan
         with plan.trials(None).writing() as folder:
             write_sense_trials(plan.sense_data, plan.corpus.path, plan.settings.senses, folder)
-        return _items(self.artefacts())
+        return _items(plan, [None])
 
 
-def _items(trials: Sequence[Artefact]) -> str:
-    return count(sum(read_json(artefact.path / "trials.json")["items"] for artefact in trials), "test item")
+def _items(plan: Plan, sims: Iterable[int | None]) -> str:
+    return count(sum(plan.trial_set(sim).facts["items"] for sim in sims), "test item")

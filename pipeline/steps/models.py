@@ -22,11 +22,8 @@ class FitModels(Step):
 
     @cached_property
     def all_orders(self) -> list[Order]:
-        plan = self.plan
-        wanted = (
-            order for sim, _, model in plan.each() for order in plan.orders(model.all_needs(), sim).values()
-        )
-        return list({order.target: order for top in wanted for order in top.with_inputs()}.values())
+        wanted = (order for model in self.plan.models.values() for order in self.plan.orders_of(model))
+        return list({order.target: order for order in wanted}.values())
 
     def artefacts(self) -> Sequence[Artefact]:
         return [order.target for order in self.all_orders if self.owns(order)]
@@ -63,12 +60,11 @@ class SaveModels(Step):
         from jobs.save_models import save_models
 
         plan = self.plan
-        folders = {name: plan.folders(model.all_needs(), None) for name, model in plan.models.items()}
         with self.artefacts()[0].writing() as folder:
             save_models(
                 self.spark,
                 plan.models,
-                folders,
+                plan.trained_folders,
                 plan.corpus.path,
                 plan.settings.report.text,
                 folder / "models",

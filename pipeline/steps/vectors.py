@@ -29,8 +29,9 @@ class ScoreVectors(Step):
         from jobs.score_vectors import score_vectors
 
         plan = self.plan
-        folders = {name: plan.folders(model.all_needs(), None) for name, model in plan.models.items()}
-        scores = score_vectors(self.spark, plan.models, folders, plan.corpus.path, plan.settings).toArrow()
+        scores = score_vectors(
+            self.spark, plan.models, plan.trained_folders, plan.corpus.path, plan.settings
+        ).toArrow()
         with self.artefacts()[0].writing() as folder:
             pq.write_table(scores, folder / "vector_scores.parquet")
             self.write_facts(folder)

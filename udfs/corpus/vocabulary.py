@@ -13,6 +13,7 @@ import pyarrow.parquet as pq
 from scipy import sparse
 
 from udfs.arrays import Bools, Floats, Ints, Sparse, offsets_of
+from udfs.storage import read_parquet
 
 # Joins the two words of a pseudo-homonym. The tokenizer never puts it in a word.
 JOINER = "_"
@@ -112,7 +113,7 @@ class Vocabulary:
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        table = pq.ParquetFile(folder / "vocabulary.parquet").read()
+        table = read_parquet(folder / "vocabulary.parquet")
         about = json.loads((folder / "vocabulary.json").read_text())
         return cls(
             table["word"].to_pylist(),
@@ -151,4 +152,4 @@ def save_words(folder: Path, words: Sequence[str]) -> None:
 
 
 def load_words(folder: Path) -> list[str]:
-    return list(pq.ParquetFile(folder / "words.parquet").read()["word"].to_pylist())
+    return list(read_parquet(folder / "words.parquet")["word"].to_pylist())
