@@ -9,7 +9,7 @@ import pyarrow as pa
 from pyspark.sql import SparkSession
 
 from jobs.units import map_units, run_units
-from udfs.corpus.store import Corpus, pairs_in
+from udfs.corpus.store import Corpus
 from udfs.models.base import BlockRecipe, Training
 from udfs.models.building import Order, finish, part_folder
 from udfs.storage import rename_once
@@ -70,4 +70,4 @@ def _build_blocks(spark: SparkSession, orders: Sequence[Order], parts: Sequence[
 
 
 def _text(order: Order) -> Corpus:
-    return Corpus(order.corpus, pairs_in(order.pairs))
+    return Corpus(order.corpus, order.pairs, rewritten=order.pairs is not None)

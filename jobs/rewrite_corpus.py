@@ -9,7 +9,7 @@ from pyspark.sql import DataFrame, SparkSession
 
 from conf.schema import PairSettings
 from jobs.units import map_units, reported
-from udfs.corpus.store import Corpus, pairs_in
+from udfs.corpus.store import Corpus, pseudo_words_in
 from udfs.experiment.rewriting import find_merged, write_pseudo_trials
 from udfs.storage import Artefact
 
@@ -31,7 +31,7 @@ def rewrite_corpus(
     def write(found: pa.Table) -> pa.Table:
         sim = sims[found["slot"][0].as_py()]
         with reported(), targets[sim].writing() as folder:
-            write_pseudo_trials(found, Corpus(corpus), pairs_in(samples[sim]), settings, sim, folder)
+            write_pseudo_trials(found, Corpus(corpus), pseudo_words_in(samples[sim]), settings, sim, folder)
         return found.select(["slot"])[:1]
 
     merged = merged_tokens(spark, corpus, [samples[sim] for sim in sims])
@@ -44,7 +44,7 @@ def rewrite_corpus(
 
 def merged_tokens(spark: SparkSession, corpus: Path, samples: list[Path]) -> DataFrame:
     """A row for each merged token of each sample of pairs. `slot` is the sample's place in the list."""
-    pairs = [pairs_in(sample) for sample in samples]
+    pairs = [pseudo_words_in(sample) for sample in samples]
 
     def run(block: int) -> pa.Table:
         tables = [find_merged(Corpus(corpus), block, merged) for merged in pairs]

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from udfs.arrays import Bools, Ints, Sparse, offsets_of
 from udfs.corpus.tokenizer import Tokens, spans_of, tokenize
-from udfs.corpus.vocabulary import JOINER, Vocabulary, bags_of_ids
+from udfs.corpus.vocabulary import Vocabulary, bags_of_ids
 
 
 def token_table(texts: pa.Array | Sequence[str], tokens: Tokens, heads: Ints | None = None) -> pa.Table:
@@ -93,7 +93,7 @@ class Documents:
         text = self._table["text"][row].as_py()
         spans = spans_of(text)
         for position, word in reversed(list(enumerate(self.vocabulary.spell(self[row])))):
-            if JOINER in word:
+            if word in self.vocabulary.stand_ins:
                 start, end = spans[position]
                 text = text[:start] + mask + text[end:]
                 spans.reshape(-1)[2 * position + 1 :] += len(mask) - (end - start)

@@ -10,10 +10,8 @@ import pyarrow as pa
 
 from udfs.arrays import Ints, offsets_of
 from udfs.corpus.documents import Documents
-from udfs.corpus.vocabulary import Vocabulary
+from udfs.corpus.vocabulary import PseudoWords, Vocabulary
 from udfs.storage import read_arrow, read_json, read_parquet, write_arrow, write_json
-
-Pairs = tuple[tuple[str, str], ...]
 
 FACTS = "corpus.json"
 
@@ -35,20 +33,33 @@ def vocabulary_in(folder: Path) -> Vocabulary:
     return Vocabulary.load(folder)
 
 
-def pairs_in(folder: Path | None) -> Pairs:
-    """The dominant and subordinate words of a sample of pairs; none for the original text."""
-    if folder is None:
-        return ()
-    table = read_parquet(folder / "pairs.parquet", ["dominant", "subordinate"])
-    return tuple(zip(table["dominant"].to_pylist(), table["subordinate"].to_pylist(), strict=True))
+def pseudo_words_in(sample: Path) -> PseudoWords:
+    """The pseudo-words of a sample's folder. Its meanings.parquet lists each one's words by rank."""
+    words: dict[str, list[str]] = {}
+    for meaning in read_parquet(sample / "meanings.parquet", ["pair", "word"]).to_pylist():
+        words.setdefault(meaning["pair"], []).append(meaning["word"])
+    return tuple(map(tuple, words.values()))
 
 
 @dataclass(frozen=True)
 class Corpus:
-    """With `pairs`, it gives the rewritten text: ids are mapped as they are read, so no copy is stored."""
+    """A tokenized corpus, as it is or as one simulation sees it.
+
+    Ids are mapped as they are read, so no rewritten copy is stored.
+
+    Args:
+        folder: what TokenizeCorpus wrote.
+        sample: what SamplePairs wrote for one simulation and condition.
+        rewritten: whether the sample's words are merged into its pseudo-words.
+    """
 
     folder: Path
-    pairs: Pairs = ()
+    sample: Path | None = None
+    rewritten: bool = False
+
+    @cached_property
+    def pseudo_words(self) -> PseudoWords:
+        return pseudo_words_in(self.sample) if self.sample else ()
 
     @cached_property
     def facts(self) -> dict[str, Any]:
@@ -61,7 +72,7 @@ class Corpus:
 
     @cached_property
     def _merged(self) -> tuple[Vocabulary, Ints]:
-        return vocabulary_in(self.folder).merged(self.pairs)
+        return vocabulary_in(self.folder).merged(self.pseudo_words)
 
     def table(self, block: int) -> pa.Table:
         return read_arrow(block_path(self.folder, block))
@@ -85,4 +96,4 @@ class Corpus:
 
     def _documents(self, table: pa.Table) -> Documents:
         documents = Documents(table, vocabulary_in(self.folder))
-        return documents.rewritten(*self._merged) if self.pairs else documents
+        return documents.rewritten(*self._merged) if self.rewritten else documents

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Self
@@ -15,8 +15,11 @@ from scipy import sparse
 from udfs.arrays import Bools, Floats, Ints, Sparse, offsets_of
 from udfs.storage import read_parquet
 
-# Joins the two words of a pseudo-homonym. The tokenizer never puts it in a word.
-JOINER = "_"
+JOINER = "_"  # between the words in a pseudo-word's name, as in pizza_water
+
+PseudoWords = tuple[
+    tuple[str, ...], ...
+]  # for each pseudo-word, the words that it merges, the dominant first
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +35,8 @@ class Vocabulary:
     passage_counts: Ints  # the training passages that contain each word
     passages: int  # all training passages
     stop_words: frozenset[str]
+    # The words that no text spells so, such as pseudo-words, each with the real words that it stands for.
+    stand_ins: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.words)
@@ -79,31 +84,42 @@ class Vocabulary:
             passage_counts=np.pad(self.passage_counts, (0, len(new))),
         )
 
-    def merged(self, pairs: Sequence[tuple[str, str]]) -> tuple[Self, Ints]:
+    def merged(self, pseudo_words: Sequence[Sequence[str]]) -> tuple[Self, Ints]:
         """The vocabulary of the rewritten text, and the id there of each id here.
 
-        Each pair's pseudo-homonym comes after the other words, and takes over the counts of its two.
+        Each pseudo-word comes after the other words, and takes over the counts of the words that it merges.
+
+        >>> vocabulary = Vocabulary(["water", "pizza"], np.array([9, 2]), np.array([3, 1]), 5, frozenset())
+        >>> rewritten, mapping = vocabulary.merged([("water", "pizza")])
+        >>> rewritten.words, rewritten.counts.tolist(), mapping.tolist()
+        (['water', 'pizza', 'water_pizza'], [0, 0, 11], [2, 2])
         """
-        ids = self.ids(word for pair in pairs for word in pair).reshape(-1, 2)
+        names = {JOINER.join(words): tuple(words) for words in pseudo_words}
         mapping = np.arange(len(self), dtype=np.int32)
-        mapping[ids] = len(self) + np.arange(len(pairs))[:, None]
+        for number, words in enumerate(names.values()):
+            mapping[self.ids(words)] = len(self) + number
 
         def moved(counts: Ints) -> Ints:
-            return np.bincount(mapping, counts, len(self) + len(pairs)).astype(np.int64)
+            return np.bincount(mapping, counts, len(self) + len(names)).astype(np.int64)
 
         merged = replace(
             self,
-            words=self.words + [JOINER.join(pair) for pair in pairs],
+            words=self.words + list(names),
             counts=moved(self.counts),
             passage_counts=np.minimum(moved(self.passage_counts), self.passages),
+            stand_ins={**self.stand_ins, **names},
         )
         return merged, mapping
 
     def project(self, bags: Sparse, index: Mapping[str, int]) -> Sparse:
-        """Bags over these words as bags over a model's words, which `index` numbers."""
+        """Bags over these words as bags over a model's words, which `index` numbers.
+
+        A pseudo-word that the model lacks counts as all of the words that it merges.
+        """
         used, columns = np.unique(bags.indices, return_inverse=True)
         narrow = sparse.csr_array((bags.data, columns, bags.indptr), shape=(bags.shape[0], len(used)))
-        return narrow @ bags_of_words([[word] for word in self.spell(used)], index)
+        known_as = [[word] if word in index else self.stand_ins.get(word, ()) for word in self.spell(used)]
+        return narrow @ bags_of_words(known_as, index)
 
     def save(self, folder: Path) -> None:
         columns = {"word": self.words, "count": self.counts, "passages": self.passage_counts}
@@ -125,15 +141,8 @@ class Vocabulary:
 
 
 def bags_of_words(texts: Sequence[Sequence[str]], index: Mapping[str, int]) -> Sparse:
-    """A row of counts for each list of words, over the words that `index` numbers.
-
-    Unknown words are dropped, but an unknown pseudo-homonym counts as both of its words.
-    """
-    rows = [
-        [index[part] for word in text for part in ([word] if word in index else word.split(JOINER))
-         if part in index]
-        for text in texts
-    ]  # fmt: skip
+    """A row of counts for each list of words, over the words that `index` numbers. Others are dropped."""
+    rows = [[index[word] for word in text if word in index] for text in texts]
     columns = np.array([column for row in rows for column in row], np.int32)
     return bags_of_ids(columns, offsets_of(np.array([len(row) for row in rows], np.int64)), len(index))
 

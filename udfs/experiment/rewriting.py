@@ -8,15 +8,15 @@ import pyarrow.compute as pc
 
 from conf.schema import PairSettings
 from udfs.corpus.documents import Occurrences
-from udfs.corpus.store import Corpus, Pairs
-from udfs.corpus.vocabulary import JOINER
+from udfs.corpus.store import Corpus
+from udfs.corpus.vocabulary import JOINER, PseudoWords
 from udfs.experiment.trials import EXAMPLE, contexts_of, lowest_in_groups, position_hashes, write_trials
 
 SHARD_OCCURRENCES = 16_000  # large, since each shard rotates a space anew
 REPEAT_WINDOW = 5  # an item is a near-repeat if training has its word with this many equal words each side
 
 
-def find_merged(corpus: Corpus, block: int, pairs: Pairs) -> pa.Table:
+def find_merged(corpus: Corpus, block: int, pairs: PseudoWords) -> pa.Table:
     """A row for each token of the block that is merged. Word 2i is pair i's dominant one."""
     documents, table = corpus.block(block), corpus.table(block)
     ids = documents.vocabulary.ids(word for pair in pairs for word in pair)
@@ -40,7 +40,7 @@ def find_merged(corpus: Corpus, block: int, pairs: Pairs) -> pa.Table:
 
 
 def write_pseudo_trials(
-    found: pa.Table, corpus: Corpus, pairs: Pairs, settings: PairSettings, sim: int, folder: Path
+    found: pa.Table, corpus: Corpus, pairs: PseudoWords, settings: PairSettings, sim: int, folder: Path
 ) -> None:
     """Caps the items of each pair and the examples of each word, by a seeded hash of their positions."""
     word, passage, token, window = (found[name].to_numpy() for name in ("word", "passage", "token", "window"))

@@ -5,15 +5,20 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from itertools import count as forever
 from itertools import islice
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.parquet as pq
 
 from conf.errors import UserError
 from conf.schema import PairSettings
+from conf.words import HOMONYMS
+from udfs.corpus.store import Corpus, vocabulary_in
 from udfs.corpus.vocabulary import JOINER
+from udfs.storage import read_parquet, write_json
 from udfs.tables.words import Homonyms
 
 # Deciles, and homonyms of each length, computed from eDom (Armstrong, Tokowicz & Plaut 2012).
@@ -34,6 +39,9 @@ PAIRS = pa.schema(
     | {"target_length": pa.int64(), "target_frequency": pa.float64(), "target_dominance": pa.float64()}
     | {"target_homonym": pa.string()}
 )
+MEANINGS = pa.schema(
+    {"pair": pa.string(), "word": pa.string()} | dict.fromkeys(("rank", "train", "test"), pa.int64())
+)
 
 
 class Target(NamedTuple):
@@ -46,6 +54,40 @@ class Target(NamedTuple):
 class Sample(NamedTuple):
     pairs: pa.Table
     facts: dict[str, int]  # how many draws were made, and how many were skipped for each reason
+
+
+class PairSource(NamedTuple):
+    """Where a simulation's pairs come from: the user's table, or else samples that imitate homonyms."""
+
+    settings: PairSettings
+    given: Sequence[tuple[str, str]] = ()
+    norms: Homonyms | None = None  # the homonyms to imitate; without them, a profile of eDom
+    excluded: frozenset[str] = frozenset()
+    fewer_will_do: bool = False  # than `settings.count` pairs
+
+    def write(self, corpus: Path, sim: int, folder: Path) -> None:
+        """Writes one simulation's sample: pairs.parquet, meanings.parquet and sample.json."""
+        counts = read_parquet(corpus / "counts.parquet")
+        if self.given:
+            sample = given_pairs(self.given, counts)
+        else:
+            barred = self.excluded | vocabulary_in(corpus).stop_words
+            if self.norms:
+                barred |= self.norms.known
+            if Corpus(corpus).facts["english"]:
+                barred |= HOMONYMS
+            sample = sample_pairs(counts, barred, self.settings, self.norms, sim)
+            if not self.fewer_will_do:
+                require_all(sample, self.settings)
+        meanings = [
+            {"pair": pair["pair"], "word": pair[role], "rank": rank}
+            | {"train": pair[f"train_{role}"], "test": pair[f"test_{role}"]}
+            for pair in sample.pairs.to_pylist()
+            for rank, role in enumerate(("dominant", "subordinate"), 1)
+        ]
+        pq.write_table(sample.pairs, folder / "pairs.parquet")
+        pq.write_table(pa.Table.from_pylist(meanings, MEANINGS), folder / "meanings.parquet")
+        write_json(folder / "sample.json", sample.facts)
 
 
 def sample_pairs(

@@ -14,7 +14,7 @@ import pyarrow.parquet as pq
 
 from udfs.arrays import Bools, Ints, offsets_of
 from udfs.corpus.documents import Occurrences
-from udfs.corpus.store import Corpus, pairs_in
+from udfs.corpus.store import Corpus
 from udfs.models.base import Meaning, Problem
 from udfs.storage import read_json, read_parquet, write_json
 
@@ -117,7 +117,7 @@ class Shard:
 
     @cached_property
     def occurrences(self) -> Occurrences:
-        corpus = Corpus(self.of.corpus, pairs_in(self.of.pairs))
+        corpus = Corpus(self.of.corpus, self.of.pairs, rewritten=self.of.pairs is not None)
         documents, rows = corpus.passages(self.trials["passage"].to_numpy())
         return Occurrences(documents, rows, self.trials["token"].to_numpy())
 

@@ -4,7 +4,6 @@ from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import Field, model_validator
 
-from udfs.corpus.vocabulary import JOINER
 from udfs.models.base import Training
 from udfs.models.readout import MAX_MATRIX_BYTES
 from udfs.models.space import Space
@@ -41,7 +40,8 @@ class FastText(NegativeSampling):
 
         vocabulary = training.vocabulary
         words = vocabulary.spell(self.ids(vocabulary))
-        masks = {word: chr(PRIVATE_USE + n) for n, word in enumerate(w for w in words if JOINER in w)}
+        stand_ins = [word for word in words if word in vocabulary.stand_ins]
+        masks = {word: chr(PRIVATE_USE + n) for n, word in enumerate(stand_ins)}
         options = {"sg": self.skipgram, "min_n": self.min_n, "max_n": self.max_n, "bucket": self.buckets}
         spellings = [masks.get(word, word) for word in vocabulary.words]
         model = self.train_gensim(gensim.models.FastText, training, spellings, **options)
