@@ -5,19 +5,15 @@ import re
 import shutil
 import subprocess
 import sys
-from importlib.metadata import version
 from pathlib import Path
 
 import psutil
-import xxhash
 
 from conf.errors import UserError
 
 JAVA_VERSIONS = ("17", "21", "25")
 INSTALLED = Path(sys.prefix, "share", "homonymlab")  # by `homonymlab setup`
 PRIVATE_JAVA = INSTALLED / "java"
-SPARK_CONF = INSTALLED / "conf"  # on the class path, where a class archive allows only an empty folder
-RECORD_CLASSES = "HOMONYMLAB_RECORD_CLASSES"  # names the class archive that this process's JVM is to write
 GB = 2**30
 
 
@@ -37,12 +33,6 @@ def java_home() -> Path:
             return Path(properties["java.home"])
         found = f"{java} is version {release}" if release else f"{java} does not run"
     raise UserError(f"Spark needs Java 17, 21 or 25, and {found}. Run `homonymlab setup` to install one.")
-
-
-def class_archive(java: Path) -> Path:
-    """Spark's classes as this Java has loaded them once before, which it can map instead of loading."""
-    built_for = f"{java} {(java / 'bin' / 'java').stat().st_mtime} {version('pyspark')}"
-    return INSTALLED / f"spark-{xxhash.xxh3_64_hexdigest(built_for.encode())}.jsa"
 
 
 def allocated_cores() -> int | None:

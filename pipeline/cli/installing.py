@@ -12,7 +12,7 @@ def setup(parser: ArgumentParser) -> Run:
 
     def run(given: Namespace) -> None:
         from jobs.machine import java_home
-        from pipeline.installation import set_up
+        from pipeline.cli.installation import set_up
 
         if given.java_home:
             print(java_home())
@@ -27,7 +27,7 @@ def archive(parser: ArgumentParser) -> Run:
     parser.add_argument("folder", type=Path, help="gets homonymlab.zip and submit.py")
 
     def run(given: Namespace) -> None:
-        from pipeline.installation import write_archive
+        from pipeline.cli.installation import write_archive
 
         write_archive(given.folder)
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from conf.errors import UserError
-from jobs import machine
+from jobs import jvm, machine
 from pipeline import terminal
 
 JAVA = "openjdk=21"
@@ -25,7 +25,7 @@ def set_up() -> None:
     except UserError:
         terminal.say(f"Installing Java from conda-forge into {machine.PRIVATE_JAVA}")
         _install_java()
-    if not machine.class_archive(machine.java_home()).exists():
+    if not jvm.class_archive(machine.java_home()).exists():
         terminal.say("Preparing a quick start for Spark. This is done once.")
         _rehearse()
 
@@ -42,7 +42,7 @@ def write_archive(folder: Path) -> None:
                     if "__pycache__" not in path.parts:
                         archive.write(path, path.relative_to(root.parent))
         Path(scratch, "code.zip").replace(folder / "homonymlab.zip")
-    shutil.copyfile(Path(__file__).with_name("submit.py"), folder / "submit.py")
+    shutil.copyfile(str(files("pipeline") / "submit.py"), folder / "submit.py")
 
 
 def _install_java() -> None:
@@ -65,22 +65,16 @@ def _install_java() -> None:
 
 def _rehearse() -> None:
     """Runs a small simulation whose JVM records the classes that it loads, and whose kernels Numba keeps."""
-    archive = machine.class_archive(machine.java_home())
-    machine.SPARK_CONF.mkdir(parents=True, exist_ok=True)
+    archive = jvm.class_archive(machine.java_home())
+    jvm.SPARK_CONF.mkdir(parents=True, exist_ok=True)
     for outdated in archive.parent.glob("*.jsa"):
         outdated.unlink()
     with TemporaryDirectory(dir=archive.parent) as scratch:
         recorded = Path(scratch, "classes.jsa")
         Path(scratch, "quick.toml").write_text("[pairs]\ncount = 5\n[models.cbow]\nepochs = 1\n")
-        command = [
-            sys.executable,
-            "-P",
-            str(Path(__file__).with_name("submit.py")),
-            "RunSimulation",
-            "--config",
-            "quick.toml",
-        ]
-        environment = os.environ | {machine.RECORD_CLASSES: str(recorded)}
+        luigi = [sys.executable, "-P", "-m", "luigi", "--module", "pipeline"]
+        command = [*luigi, "RunSimulation", "--config", "quick.toml"]
+        environment = os.environ | {jvm.RECORD_CLASSES: str(recorded)}
         result = subprocess.run(command, cwd=scratch, env=environment, capture_output=True, text=True)
         if result.returncode:
             raise UserError(f"A trial run has failed: {result.stderr.strip()}")
