@@ -17,15 +17,22 @@ _CSR_PARTS = ("data", "indices", "indptr", "shape")
 
 
 def offsets_of(lengths: Ints) -> Ints:
-    """Where each of a series of runs starts, and where the last one ends."""
+    """Where each of a series of runs starts, and where the last one ends.
+
+    Examples:
+        >>> offsets_of(np.array([2, 0, 3])).tolist()
+        [0, 2, 2, 5]
+    """
     return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
 
 
 def dense(matrix: Matrix) -> Floats:
+    """A dense or sparse matrix as a NumPy array."""
     return np.asarray(matrix.toarray() if sparse.issparse(matrix) else matrix)
 
 
 def row_norms(matrix: Matrix) -> Floats:
+    """The Euclidean length of each row of a dense or sparse matrix."""
     squares = (matrix * matrix).sum(axis=1) if sparse.issparse(matrix) else np.vecdot(matrix, matrix)
     return np.asarray(np.sqrt(squares))
 
@@ -38,9 +45,27 @@ def unit_rows(matrix: Matrix) -> Matrix:
 
 
 def cosines(a: Matrix, b: Matrix) -> Floats:
-    """The cosine of each row of `a` with each row of `b`; NaN where either is all zeros."""
+    """The cosine of each row of `a` with each row of `b`.
+
+    Args:
+        a: m x dimensions, dense or sparse.
+        b: n x dimensions, dense or sparse.
+
+    Returns:
+        m x n, with NaN where either row is all zeros.
+
+    Examples:
+        >>> cosines(np.array([[3.0, 4.0]]), np.array([[1.0, 0.0], [0.0, 0.0]])).tolist()
+        [[0.6, nan]]
+    """
     with np.errstate(invalid="ignore"):
         return np.asarray(dense(a @ b.T) / np.outer(row_norms(a), row_norms(b)))
+
+
+def paired_cosines(a: Matrix, b: Matrix) -> Floats:
+    """The cosine of each row of `a` with the same row of `b`; NaN where either is all zeros."""
+    with np.errstate(invalid="ignore"):
+        return np.asarray((a * b).sum(axis=1) / (row_norms(a) * row_norms(b)))
 
 
 def save_matrix(folder: Path, name: str, matrix: Matrix) -> None:

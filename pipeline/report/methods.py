@@ -10,7 +10,7 @@ from conf.datasets import DATASETS
 from pipeline.report.page import About, Items, Section, Table
 from pipeline.report.wording import listed, setting
 from pipeline.steps.base import count
-from udfs.models.spaces.word2vec import automatic_epochs
+from udfs.models.spaces.negative_sampling import automatic_epochs
 
 SCORING = (
     "With no usable context, or a tie, the prediction was the dominant meaning. Balanced accuracy is the "

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from udfs.arrays import Floats, Ints, Matrix, dense, unit_rows
-from udfs.evaluation.measures import Measure, mean_of, rows_of, spelling
+from udfs.evaluation.measures import Measure, mean_of, spelling
 from udfs.models.space import Space
 
 _COSINES_AT_ONCE = 2**25
@@ -22,7 +22,7 @@ def score(space: Space, questions: Path, candidates: int) -> list[Measure]:
         else:
             words += map(spelling, line.split())
             grammatical.append(section.startswith(": gram"))
-    rows = rows_of(space, words).reshape(-1, 4)
+    rows = space.rows(words).reshape(-1, 4)
     covered = ((rows >= 0) & (rows < candidates)).all(axis=1)
     correct: Floats = np.full(len(rows), np.nan)
     correct[covered] = answers(space.contexts[:candidates], rows[covered, :3]) == rows[covered, 3]

@@ -8,7 +8,7 @@ import numpy as np
 
 from udfs.arrays import Floats, Ints, Matrix, cosines
 from udfs.datasets.download import contents
-from udfs.evaluation.measures import Measure, correlations, mean_of, rows_of, spelling
+from udfs.evaluation.measures import Measure, correlations, mean_of, spelling
 from udfs.models.space import Space
 
 _CUES_AT_ONCE = 1024
@@ -38,8 +38,8 @@ def score(space: Space, norms: Sequence[Association]) -> list[Measure]:
 
     `mrr` is the mean over cues of 1 / the rank of its strongest response, among all other words of the norms.
     """
-    cues = rows_of(space, (norm.cue for norm in norms))
-    responses = rows_of(space, (norm.response for norm in norms))
+    cues = space.rows(norm.cue for norm in norms)
+    responses = space.rows(norm.response for norm in norms)
     strengths = np.array([norm.strength for norm in norms])
     order = np.argsort(-strengths, kind="stable")
     strongest = order[np.unique([norms[i].cue for i in order], return_index=True)[1]]

@@ -13,7 +13,7 @@ from udfs.datasets.download import location
 from udfs.evaluation import analogies, association, relatedness, similarity, tagging
 from udfs.evaluation.measures import Measure
 from udfs.models.base import Artefacts, Model
-from udfs.models.readout import SpaceModel
+from udfs.models.capabilities import GivesWordVectors
 from udfs.models.space import Space
 
 TABLE = "table"  # the user's own ratings
@@ -81,9 +81,9 @@ def evaluate(
     """
     if benchmark == "raw-c":
         return _scores(benchmark, relatedness.score(model, artefacts, vocabulary, relatedness.read_raw_c()))
-    if not isinstance(model, SpaceModel):
+    if not isinstance(model, GivesWordVectors):
         return []
-    return _scores(benchmark, _measure(benchmark, artefacts["original"], settings, encoding))
+    return _scores(benchmark, _measure(benchmark, model.word_vectors(artefacts), settings, encoding))
 
 
 def one_hot_baseline() -> list[Score]:

@@ -1,13 +1,11 @@
 """What the benchmarks share: a score, and cosines set against people's ratings."""
 
-from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 
-from udfs.arrays import Floats, Ints, Matrix, row_norms
+from udfs.arrays import Floats
 from udfs.corpus.tokenizer import words_of
-from udfs.models.space import Space
 
 
 class Measure(NamedTuple):
@@ -19,19 +17,6 @@ class Measure(NamedTuple):
 def spelling(text: str) -> str:
     """A benchmark's word as the tokenizer spells it. A phrase keeps its spaces, so no space has it."""
     return " ".join(words_of(text))
-
-
-def rows_of(space: Space, words: Iterable[str]) -> Ints:
-    """Each word's row, or -1 if the space lacks the word or has only zeros for it."""
-    rows = np.array([space.index.get(word, -1) for word in words], np.int64)
-    empty = np.flatnonzero(row_norms(space.contexts) == 0)
-    return np.where(np.isin(rows, empty), -1, rows)
-
-
-def paired_cosines(a: Matrix, b: Matrix) -> Floats:
-    """The cosine of each row of `a` with the same row of `b`; NaN where either is all zeros."""
-    with np.errstate(invalid="ignore"):
-        return np.asarray((a * b).sum(axis=1) / (row_norms(a) * row_norms(b)))
 
 
 def correlations(cosines: Floats, ratings: Floats) -> list[Measure]:

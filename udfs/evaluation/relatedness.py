@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from udfs.arrays import Bools, Matrix
+from udfs.arrays import paired_cosines
 from udfs.corpus.documents import Documents, Occurrences
 from udfs.corpus.tokenizer import words_of
 from udfs.corpus.vocabulary import Vocabulary
 from udfs.datasets.download import required
-from udfs.evaluation.measures import Measure, correlations, paired_cosines, rows_of, spelling
+from udfs.evaluation.measures import Measure, correlations, spelling
 from udfs.models.base import Artefacts, Model
-from udfs.models.readout import Readout, SpaceModel
+from udfs.models.capabilities import InContext, ReadsInContext
 from udfs.tables.numbers import numbers_in
 from udfs.tables.reader import read_table
 
@@ -57,17 +57,10 @@ def score(
     return [*correlations(cosines, ratings), Measure("auc", auc, float(covered.mean()))]
 
 
-def _meanings(
-    model: Model, artefacts: Artefacts, occurrences: Occurrences
-) -> tuple[list[Matrix], Bools] | None:
-    """Each occurrence's meaning, in one or more parts, and whether the model knows the word itself."""
-    vocabulary = occurrences.vocabulary
-    if isinstance(model, SpaceModel):
-        space = artefacts["original"]
-        readout = Readout.of(model.model_copy(update={"include_word": True}), space, space)
-        return [readout.contexts(occurrences)], rows_of(space, vocabulary.spell(occurrences.ids)) >= 0
-    if model.can("as_encoder"):
-        return model.as_encoder(artefacts).encode(occurrences), np.ones(len(occurrences), bool)
-    if model.can("disambiguator") and (echoes := getattr(model.disambiguator(artefacts), "echoes", None)):
-        return [echoes(occurrences)], vocabulary.counts[occurrences.ids] > 0
+def _meanings(model: Model, artefacts: Artefacts, occurrences: Occurrences) -> InContext | None:
+    """Each occurrence's meaning by the model's own account, or else its encoding. None if it has neither."""
+    if isinstance(model, ReadsInContext):
+        return model.in_context(artefacts, occurrences)
+    if model.encodes:
+        return InContext(model.as_encoder(artefacts).encode(occurrences), np.ones(len(occurrences), bool))
     return None

@@ -10,7 +10,7 @@ from scipy import sparse
 from udfs.arrays import Bools, Ints, Matrix, dense, unit_rows
 from udfs.corpus.tokenizer import words_of
 from udfs.datasets.download import contents
-from udfs.evaluation.measures import Measure, rows_of
+from udfs.evaluation.measures import Measure
 from udfs.models.space import Space
 
 FOLDS = 5
@@ -52,7 +52,7 @@ def parse(lines: Sequence[str]) -> TaggedText:
 def score(space: Space, text: TaggedText) -> list[Measure]:
     """With unit vectors as features. Coverage is the share of word tokens that have one."""
     words, ids = text.distinct
-    rows = rows_of(space, words)
+    rows = space.rows(words)
     known = unit_rows(space.contexts[rows[rows >= 0]])
     if not known.shape[0]:
         return [Measure(metric, None, 0.0) for metric in ("f1", "token_f1")]

@@ -12,7 +12,7 @@ from udfs.arrays import Floats
 from udfs.corpus.documents import Documents, Occurrences
 from udfs.models.base import Meaning, Model, Problem, Recipe
 from udfs.models.building import fit
-from udfs.models.readout import SpaceModel
+from udfs.models.capabilities import GivesCosines
 
 SUBJECTS = ("man", "woman")
 HOMONYM = "break"
@@ -38,13 +38,11 @@ def sentences(settings: ArtificialSettings, ratio: float, seed: int) -> list[str
 
 def adapted(model: Model, seed: int = 1) -> Model:
     """A model with its defaults for this language, wherever the user has set nothing."""
-    defaults = model.artificial | (
-        {"include_word": model.probe_with_word} if isinstance(model, SpaceModel) else {}
-    )
+    defaults = model.artificial_settings()
     changes: dict[str, Any] = {
         key: value for key, value in defaults.items() if key not in model.model_fields_set
     }
-    changes |= {key: adapted(value, seed) for key, value in model if isinstance(value, Model)}
+    changes |= {key: adapted(value, seed) for key, value in model.inner_models().items()}
     if isinstance(model, Recipe):
         changes["seed"] = (model.seed + seed - 1) % 2**32
     return model.model_copy(update=changes)
@@ -68,9 +66,11 @@ def similarities(
         np.arange(len(probes)),
         [Meaning(verb, (verb,), rows) for verb, rows in zip(VERBS, examples, strict=True)],
     )
-    return np.asarray(
-        getattr(disambiguator, "cosines", disambiguator.score)(occurrences, [problem])[0], np.float64
-    )
+    if isinstance(disambiguator, GivesCosines):
+        (scores,) = disambiguator.cosines(occurrences, [problem])
+    else:
+        (scores,) = disambiguator.score(occurrences, [problem])
+    return np.asarray(scores, np.float64)
 
 
 def criteria(cosines: Floats) -> dict[str, Any]:

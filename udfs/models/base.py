@@ -1,4 +1,9 @@
-"""What a model is: settings that name the artefacts it needs, and make a disambiguator or an encoder."""
+"""What a model is: settings, the artefacts that it needs, and what it can do with them.
+
+An *artefact* is a folder of files that is built from training text, such as a space of word vectors. A
+`Recipe` says how to build one. A `Model` names the recipes that it needs, and turns their artefacts into a
+`Disambiguator` or an `Encoder`. Most models are their own recipe. capabilities.py has the optional extras.
+"""
 
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
@@ -18,41 +23,63 @@ from udfs.corpus.vocabulary import Vocabulary
 
 @dataclass(frozen=True)
 class Meaning:
-    """A label with cue words, example occurrences, or both."""
+    """One meaning of an ambiguous word, given by cue words, by examples, or by both.
+
+    Attributes:
+        label: Its name.
+        cues: Words that stand for it, such as ("shore", "river") for one meaning of "bank".
+        examples: The occurrences that have it, as indices into the `Occurrences` that are scored.
+    """
 
     label: str
     cues: tuple[str, ...] = ()
-    examples: Ints = field(default_factory=lambda: np.empty(0, np.int64))  # indices into the Occurrences
+    examples: Ints = field(default_factory=lambda: np.empty(0, np.int64))
 
 
 @dataclass(frozen=True)
 class Problem:
-    """Occurrences of one ambiguous word, and the meanings to choose from."""
+    """Occurrences of one ambiguous word, and the meanings to choose from.
 
-    items: Ints  # indices into the Occurrences
+    Attributes:
+        items: The occurrences to decide, as indices into the `Occurrences` that are scored.
+        meanings: The choices, which become the columns of the scores.
+    """
+
+    items: Ints
     meanings: Sequence[Meaning]
 
 
 class Disambiguator(Protocol):
+    """Chooses a meaning: it scores each one, and `deciding.decide` picks the best."""
+
     def score(self, occurrences: Occurrences, problems: Sequence[Problem]) -> list[Floats]:
         """For each problem, items x meanings. Scores compare within a row; NaN is "cannot tell"."""
 
 
 class Encoder(Protocol):
+    """Encodes an occurrence: it turns a word in its context into a row of numbers."""
+
     def encode(self, occurrences: Occurrences) -> list[Matrix]:
         """Features in one or more parts, dense or sparse, each with a row for each occurrence."""
 
 
 @dataclass(frozen=True, eq=False)
 class Training:
-    """What a recipe learns from: the training text, original or rewritten, and the artefacts it asked for."""
+    """What a recipe learns from.
+
+    Attributes:
+        blocks: The training text, original or rewritten, in consecutive pieces with one vocabulary.
+        seed: The recipe's own `seed`, mixed with the simulation's number if the text is rewritten.
+        inputs: The loaded artefacts that `Recipe.inputs` asked for, under the same names.
+    """
 
     blocks: Sequence[Documents]
-    seed: int  # the recipe's own `seed`, mixed with the simulation's number if the text is rewritten
+    seed: int
     inputs: Mapping[str, Any] = field(default_factory=dict)
 
     @property
     def vocabulary(self) -> Vocabulary:
+        """The words of the text, with their counts."""
         return self.blocks[0].vocabulary
 
     @cached_property
@@ -64,7 +91,6 @@ class Training:
 class Recipe(Section):
     """Settings that build one artefact, a folder of Parquet, JSON and .npy files, from training text."""
 
-    version: ClassVar[int] = 1  # raise it when the same settings would build another artefact
     libraries: ClassVar[tuple[str, ...]] = ()  # beyond NumPy, SciPy and Arrow: their versions enter the key
     readout_settings: ClassVar[frozenset[str]] = frozenset()  # these do not shape the artefact
 
@@ -82,14 +108,16 @@ class Recipe(Section):
         """Raises a UserError, before any training, if the artefact would be too large."""
 
     @abstractmethod
-    def load(self, folder: Path) -> Any: ...
+    def load(self, folder: Path) -> Any:
+        """Opens the artefact that was built in `folder`."""
 
 
 class WholeRecipe(Recipe):
     """Built in one task."""
 
     @abstractmethod
-    def build(self, training: Training, folder: Path) -> None: ...
+    def build(self, training: Training, folder: Path) -> None:
+        """Writes the artefact into `folder`, which exists and is empty."""
 
 
 class BlockRecipe(Recipe):
@@ -98,15 +126,22 @@ class BlockRecipe(Recipe):
     keeps_parts: ClassVar[bool] = False  # whether the parts, sub-folders of the artefact, outlive `merge`
 
     @abstractmethod
-    def build_block(self, block: Documents, part: Path) -> None: ...
+    def build_block(self, block: Documents, part: Path) -> None:
+        """Writes what one block of text contributes into the empty folder `part`."""
 
     @abstractmethod
     def merge(self, parts: Sequence[Path], training: Training, folder: Path) -> None:
-        """`parts` are in the order of the blocks, which is the order to sum them in."""
+        """Writes the artefact into `folder`. `parts` are in the blocks' order, the order to sum them in."""
 
 
-class Need(NamedTuple):
-    """An artefact of the original text or the rewritten one. Outside a simulation they are the same."""
+class Requirement(NamedTuple):
+    """An artefact that a model needs.
+
+    Attributes:
+        recipe: How to build it.
+        rewritten: Whether to build it from the text in which words are merged into pseudo-homonyms, and
+            not from the original text. Outside a simulation the two are the same.
+    """
 
     recipe: Recipe
     rewritten: bool = False
@@ -116,9 +151,22 @@ Artefacts = Mapping[str, Any]  # loaded, under the names that `needs` gave them
 
 
 class Model(Section):
-    """One entry of `--models`."""
+    """One entry of `--models`. Its fields are its settings.
 
-    version: ClassVar[int] = 1  # raise it when the same settings and artefacts would give other scores
+    A subclass defines `disambiguator`, `as_encoder` or both, and names the artefacts that each gets.
+
+    Examples:
+        >>> class FirstMeaning(Model):
+        ...     def disambiguator(self, artefacts):
+        ...         return self
+        ...
+        ...     def score(self, occurrences, problems):
+        ...         return [np.eye(len(p.meanings))[[0] * len(p.items)] for p in problems]
+        >>> model = FirstMeaning()
+        >>> model.chooses_meanings, model.encodes, model.needs()
+        (True, False, {})
+    """
+
     libraries: ClassVar[tuple[str, ...]] = ()
     citations: ClassVar[tuple[str, ...]] = ()  # keys of conf/citations.toml
     supervised: ClassVar[bool] = False  # whether it decides from labelled examples, and not from cue words
@@ -128,15 +176,35 @@ class Model(Section):
     artificial: ClassVar[dict[str, Any]] = {}
     probe_with_word: ClassVar[bool] = False
 
-    def needs(self) -> dict[str, Need]:
+    @property
+    def chooses_meanings(self) -> bool:
+        """Whether it defines `disambiguator`."""
+        return type(self).disambiguator is not Model.disambiguator
+
+    @property
+    def encodes(self) -> bool:
+        """Whether it defines `as_encoder`."""
+        return type(self).as_encoder is not Model.as_encoder
+
+    @property
+    def pretrained(self) -> bool:
+        """Whether it, or a model inside it, learned from other text, which may include the test text."""
+        return any(inner.pretrained for inner in self.inner_models().values())
+
+    def inner_models(self) -> dict[str, "Model"]:
+        """Those of its settings that are models themselves, such as a rule's `encoder`."""
+        return {name: value for name, value in self if isinstance(value, Model)}
+
+    def needs(self) -> dict[str, Requirement]:
         """The artefacts that `disambiguator` gets."""
         return {}
 
-    def encoder_needs(self) -> dict[str, Need]:
+    def encoder_needs(self) -> dict[str, Requirement]:
         """The artefacts that `as_encoder` gets."""
         return {}
 
-    def all_needs(self) -> dict[str, Need]:
+    def all_needs(self) -> dict[str, Requirement]:
+        """The artefacts of `needs` and of `encoder_needs`."""
         return self.needs() | self.encoder_needs()
 
     def files(self) -> list[Path]:
@@ -154,13 +222,19 @@ class Model(Section):
         """What it sees of an item as an encoder, in a few words."""
         return self.context()
 
+    def training_note(self, tokens: int) -> str:
+        """A sentence on any setting that follows from the training text's number of `tokens`, or ""."""
+        notes = [inner.training_note(tokens) for inner in self.inner_models().values()]
+        return " ".join(note for note in notes if note)
+
+    def artificial_settings(self) -> dict[str, Any]:
+        """The settings whose defaults differ in the artificial language."""
+        return self.artificial
+
     def disambiguator(self, artefacts: Artefacts) -> Disambiguator:
+        """What scores the meanings, given the loaded artefacts of `needs`."""
         raise UserError(f"{type(self).__name__} is only an encoder. Make it the `encoder` of a rule.")
 
     def as_encoder(self, artefacts: Artefacts, window: int | None = None) -> Encoder:
         """An encoder that sees `window` words on each side at most or, with none, as many as it likes."""
         raise UserError(f"{type(self).__name__} cannot be an encoder.")
-
-    def can(self, role: str) -> bool:
-        """Whether it has the method "disambiguator", or "as_encoder"."""
-        return getattr(type(self), role) is not getattr(Model, role)

@@ -2,78 +2,92 @@
 
 import json
 import shutil
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from tempfile import mkdtemp
 
 from udfs.corpus.documents import Documents
-from udfs.models.base import Artefacts, BlockRecipe, Need, Recipe, Training, WholeRecipe
-from udfs.storage import Artefact
-
-
-@dataclass(frozen=True, eq=False)
-class Order:
-    """An artefact to build: a recipe, and the text to build it from."""
-
-    recipe: Recipe
-    corpus: Path
-    pairs: Path | None  # the pairs that are merged in the text, if any
-    seed: int
-    inputs: Mapping[str, "Order"]
-    target: Artefact
-
-    def with_inputs(self) -> Iterator["Order"]:
-        """This order, after all that it rests on."""
-        for order in self.inputs.values():
-            yield from order.with_inputs()
-        yield self
+from udfs.models.base import Artefacts, BlockRecipe, Recipe, Requirement, Training, WholeRecipe
+from udfs.storage import MANIFEST
 
 
 def identity(recipe: Recipe) -> str:
     """Equal for recipes that build the same artefact from the same text."""
     settings = recipe.model_dump(mode="json", exclude=set(recipe.readout_settings))
-    return json.dumps([type(recipe).__module__, type(recipe).__qualname__, recipe.version, settings])
+    return json.dumps([type(recipe).__module__, type(recipe).__qualname__, settings])
 
 
 def part_folder(folder: Path, block: int) -> Path:
+    """The sub-folder of `folder` for what block number `block` contributes."""
     return folder / f"part-{block:05}"
 
 
-def finish(recipe: Recipe, training: Training, parts: Path, folder: Path) -> None:
-    """Builds a whole artefact in `folder`, or merges into it the parts that are under `parts`."""
+def copy_artefact(source: Path, target: Path) -> None:
+    """Copies an artefact's files to the folder `target`, without the store's manifest."""
+    shutil.copytree(source, target, ignore=shutil.ignore_patterns(MANIFEST), dirs_exist_ok=True)
+
+
+def finish(recipe: Recipe, training: Training, parts: Sequence[Path], folder: Path) -> None:
+    """Builds an artefact: whole, or by merging the parts of a `BlockRecipe`.
+
+    Args:
+        recipe: What to build.
+        training: What to build it from.
+        parts: The folders that `build_block` filled, in the blocks' order. They are left as they are.
+            A `WholeRecipe` has none.
+        folder: An empty folder for the artefact.
+    """
     if isinstance(recipe, WholeRecipe):
         recipe.build(training, folder)
         return
     assert isinstance(recipe, BlockRecipe)
-    if recipe.keeps_parts:  # copied, so that a retried task finds them again
-        parts = shutil.copytree(parts, folder, dirs_exist_ok=True)
-    recipe.merge([part_folder(parts, block) for block in range(len(training.blocks))], training, folder)
+    if len(parts) != len(training.blocks):
+        raise ValueError(f"There are {len(parts)} parts for {len(training.blocks)} blocks of text.")
+    if recipe.keeps_parts:
+        copies = [part_folder(folder, block) for block in range(len(parts))]
+        for part, copy in zip(parts, copies, strict=True):
+            copy_artefact(part, copy)
+        parts = copies
+    recipe.merge(parts, training, folder)
 
 
-def load(needs: Mapping[str, Need], folders: Mapping[str, Path]) -> Artefacts:
-    """Opens the artefacts of `needs`. Names that share a folder share one object."""
+def load(needs: Mapping[str, Requirement], folders: Mapping[str, Path]) -> Artefacts:
+    """Opens the artefacts of `needs`, whose `folders` have the same names. One folder gives one object."""
     recipes = {folders[name]: need.recipe for name, need in needs.items()}
     loaded = {folder: recipe.load(folder) for folder, recipe in recipes.items()}
     return {name: loaded[folders[name]] for name in needs}
 
 
-def fit(needs: Mapping[str, Need], blocks: Sequence[Documents], scratch: Path) -> Artefacts:
-    """Builds and opens artefacts in this process, with their files under `scratch`."""
+def fit(needs: Mapping[str, Requirement], blocks: Sequence[Documents], scratch: Path) -> Artefacts:
+    """Builds and opens artefacts in this process. For a space, `SpaceModel.train` is simpler.
+
+    Args:
+        needs: What to build, such as a model's `needs()`.
+        blocks: The training text, in one or more pieces with one vocabulary.
+        scratch: An existing folder for their files, which must outlive the result.
+
+    Returns:
+        The loaded artefacts, under the names in `needs`.
+    """
     return load(needs, build_folders(needs, blocks, scratch))
 
 
-def build_folders(needs: Mapping[str, Need], blocks: Sequence[Documents], scratch: Path) -> dict[str, Path]:
+def build_folders(
+    needs: Mapping[str, Requirement], blocks: Sequence[Documents], scratch: Path
+) -> dict[str, Path]:
+    """As `fit`, but gives each artefact's folder. Equal recipes are built once."""
     built: dict[str, Path] = {}
 
     def build(recipe: Recipe) -> Path:
         if identity(recipe) not in built:
-            parts, folder = Path(mkdtemp(dir=scratch)), Path(mkdtemp(dir=scratch))
+            folder, parts = Path(mkdtemp(dir=scratch)), []
             inputs = {name: needed.load(build(needed)) for name, needed in recipe.inputs().items()}
             if isinstance(recipe, BlockRecipe):
-                for number, block in enumerate(blocks):
-                    part_folder(parts, number).mkdir()
-                    recipe.build_block(block, part_folder(parts, number))
+                root = Path(mkdtemp(dir=scratch))
+                parts = [part_folder(root, number) for number in range(len(blocks))]
+                for block, part in zip(blocks, parts, strict=True):
+                    part.mkdir()
+                    recipe.build_block(block, part)
             finish(recipe, Training(blocks, recipe.seed, inputs), parts, folder)
             built[identity(recipe)] = folder
         return built[identity(recipe)]

@@ -18,11 +18,13 @@ from udfs.arrays import (
 from udfs.corpus.documents import Occurrences
 from udfs.corpus.vocabulary import bags_of_words
 from udfs.models.base import Problem
-from udfs.models.its import Its, Memory
+from udfs.models.its_memory import JoinedMemory, Memory
+from udfs.models.its_settings import ItsSettings
 
 PROBES = 2048  # one-hot probes whose activations are in memory at once
 PROBE_FLOATS = 2**27  # bounds the probes or echoes that are in memory at once
 ECHOES = 64  # one-hot echoes, each as long as the vocabulary, that are in memory at once
+MANY = 500  # items from which the compiled kernel repays the time that it takes to load
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,7 @@ class Probes:
     factors: Ints | None = None
 
     def activations(self, traces: Matrix) -> Floats:
-        """Probes x traces."""
+        """Probes x traces: the cubed cosines with unit `traces`, which stand one to a column."""
         cosines = dense(self.vectors @ traces)
         cubes = np.multiply(cosines * cosines, cosines, out=cosines)
         if self.factors is None:
@@ -47,8 +49,20 @@ class Probes:
 
 @dataclass(frozen=True)
 class Retrieval:
-    settings: Its
+    """ITS's disambiguator, in experiments and queries alike.
+
+    Attributes:
+        settings: How a context becomes a probe.
+        memory: The traces.
+        include_word: Whether the ambiguous word is part of its probe, as it is in the experiments.
+        expected_items: How many items it will be asked about in all. With MANY, and a memory that is
+            joined, a compiled kernel forms the echoes.
+    """
+
+    settings: ItsSettings
     memory: Memory
+    include_word: bool = True
+    expected_items: int = 0
 
     def score(self, occurrences: Occurrences, problems: Sequence[Problem]) -> list[Floats]:
         """The sum over traces of a_i (M_i . e), with e a meaning's unit echo.
@@ -60,7 +74,7 @@ class Retrieval:
         targets = np.ascontiguousarray(unit_rows(self.cue_echoes(cues)).T)
         columns = offsets_of(np.array([len(problem.meanings) for problem in problems]))
         rows = offsets_of(np.array([len(problem.items) for problem in problems]))
-        window = self._window(occurrences.take(np.concatenate([problem.items for problem in problems])))
+        window = self.window(occurrences.take(np.concatenate([problem.items for problem in problems])))
         scores: list[Floats] = [np.zeros((len(problem.items), len(problem.meanings))) for problem in problems]
         size = self._batch(window)
         for start in range(0, len(window), size):
@@ -82,7 +96,7 @@ class Retrieval:
 
     def cosines(self, occurrences: Occurrences, problems: Sequence[Problem]) -> list[Floats]:
         """True cosines, which compare across items too. NaN where either echo is empty."""
-        window = self._window(occurrences.take(np.concatenate([problem.items for problem in problems])))
+        window = self.window(occurrences.take(np.concatenate([problem.items for problem in problems])))
         rows = offsets_of(np.array([len(problem.items) for problem in problems]))
         scores: list[Floats] = [np.empty((len(problem.items), len(problem.meanings))) for problem in problems]
         size = self._batch(window) if self.settings.dimensions else ECHOES
@@ -109,11 +123,25 @@ class Retrieval:
 
     def echoes(self, occurrences: Occurrences) -> Floats:
         """The echo of each occurrence's probe: its context and the word itself."""
-        return self._echoes(self._probes(occurrences, self._window(occurrences)))
+        return self._echoes(self._probes(occurrences, self.window(occurrences)))
 
     def cue_echoes(self, cues: Sequence[Sequence[str]]) -> Floats:
         """The echo of the sum of each list of words."""
         return self._echoes(Probes(self._unit(bags_of_words(cues, self.memory.index))))
+
+    def window(self, occurrences: Occurrences) -> Ints:
+        """Occurrences x places: the ids of the probe's context words, and last that of the word itself.
+
+        A place has -1 if its word is left out, or if no trace has it.
+        """
+        vocabulary, size = occurrences.vocabulary, self.settings.window
+        window = occurrences.window(size, None if self.settings.window_counts_stop_words else vocabulary.stop)
+        window = np.column_stack([np.where(vocabulary.stop[window], -1, window), occurrences.ids])
+        if not self.include_word:
+            window[:, -1] = -1
+        used = np.unique(window[window >= 0])
+        known = self._words(occurrences, used).count_nonzero(axis=1) > 0
+        return np.where(np.isin(window, used[known]), window, -1)
 
     def _batch(self, window: Ints) -> int:
         """How many probes to hold at once. A product probe needs a vector for each distinct word."""
@@ -126,23 +154,31 @@ class Retrieval:
             size = size * 3 // 4
         return size
 
+    def _kernel_traces(self, probes: Probes) -> tuple[Sparse, Floats] | None:
+        """The joined traces and their lengths, if the compiled kernel is the quicker way to these echoes."""
+        if isinstance(self.memory, JoinedMemory) and probes.factors is None and self.expected_items >= MANY:
+            return self.memory.joined
+        return None
+
     def _echoes(self, probes: Probes) -> Floats:
+        if joined := self._kernel_traces(probes):
+            from udfs.models import its_kernel
+
+            return its_kernel.echoes(*joined, probes.vectors)
         slabs = self.memory.slabs()
-        return np.asarray(sum(traces @ (probes.activations(traces) * norms).T for traces, norms in slabs)).T
+        echoes = np.asarray(sum(traces @ (probes.activations(traces) * norms).T for traces, norms in slabs)).T
+        if probes.factors is not None:  # a product of no words would call up every trace
+            echoes[(probes.factors < 0).all(axis=1)] = 0
+        return echoes
 
     def _products(self, probes: Probes, targets: Floats) -> tuple[Floats, Floats]:
         """The products of the probes' echoes with `targets`, and the lengths of those echoes."""
+        if joined := self._kernel_traces(probes):
+            from udfs.models import its_kernel
+
+            return its_kernel.products(*joined, probes.vectors, targets)
         echoes = self._echoes(probes)
         return echoes @ targets.T, _lengths(echoes)
-
-    def _window(self, occurrences: Occurrences) -> Ints:
-        """The probe's context words and then the word itself; -1 for those that no trace has."""
-        vocabulary, size = occurrences.vocabulary, self.settings.window
-        window = occurrences.window(size, None if self.settings.window_counts_stop_words else vocabulary.stop)
-        window = np.column_stack([np.where(vocabulary.stop[window], -1, window), occurrences.ids])
-        used = np.unique(window[window >= 0])
-        known = self._words(occurrences, used).count_nonzero(axis=1) > 0
-        return np.where(np.isin(window, used[known]), window, -1)
 
     def _words(self, occurrences: Occurrences, ids: Ints) -> Sparse:
         return occurrences.vocabulary.project(occurrences.bags(ids[:, None]), self.memory.index)

@@ -1,10 +1,12 @@
 """Disambiguating with a space, as Beekhuizen, Cui & Stevenson (2019) do, and the base of all spaces."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from copy import deepcopy
 from dataclasses import dataclass
 from pathlib import Path
-from typing import ClassVar, Literal
+from tempfile import TemporaryDirectory
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 from scipy import sparse
@@ -12,19 +14,32 @@ from scipy import sparse
 from conf.errors import UserError
 from conf.schema import Count
 from udfs.arrays import Floats, Ints, Matrix, cosines, offsets_of
-from udfs.corpus.documents import Occurrences
+from udfs.corpus.documents import Documents, Occurrences
 from udfs.corpus.vocabulary import Vocabulary
-from udfs.models.base import Artefacts, Model, Need, Problem, Recipe, Training, WholeRecipe
+from udfs.models import building
+from udfs.models.base import Artefacts, Model, Problem, Recipe, Requirement, Training, WholeRecipe
+from udfs.models.capabilities import SPACE, InContext, QuerySettings
 from udfs.models.encoders.context import DEFAULT_WINDOW, ContextEncoder
 from udfs.models.space import Space, procrustes
 
 MAX_MATRIX_BYTES = 16 * 2**30
+SPARSE_ITEMS = 256  # scored at once, as a sum of sparse rows is nearly as long as the vocabulary
 
 
 class SpaceModel(Model, Recipe):
-    """A model whose artefact is a Space. It is a WholeRecipe or a BlockRecipe as well."""
+    """A model whose artefact is a Space. It is a WholeRecipe or a BlockRecipe as well.
+
+    Its own settings say how the space is read out, and do not shape the space.
+
+    Attributes:
+        readout: Whether a context is compared with the cue words' "target" or "context" vectors.
+        include_word: Whether the ambiguous word is part of its own context.
+        merged: Whether contexts come from a second space, trained on the rewritten text.
+        context_window: The words on each side that make up a context. See `reach`.
+    """
 
     readout_settings = frozenset({"readout", "include_word", "merged", "context_window"})
+    query_kind: ClassVar[str] = SPACE
     matrices: ClassVar[int] = 2  # of words x `dimensions`, held while it trains
 
     readout: Literal["target", "context"] = "target"
@@ -38,17 +53,38 @@ class SpaceModel(Model, Recipe):
         window = getattr(self, "window", None)
         return self.context_window or (window if isinstance(window, int) and window > 0 else 5)
 
-    def needs(self) -> dict[str, Need]:
-        return {"original": Need(self), "rewritten": Need(self, rewritten=self.merged)}
+    def train(self, texts: Sequence[str], stop_words: Iterable[str] = ()) -> Space:
+        """Trains in this process, without Spark. `Cbow` has an example.
 
-    def encoder_needs(self) -> dict[str, Need]:
-        return {"space": Need(self)}
+        Args:
+            texts: The documents, as plain text.
+            stop_words: The words that count as stop words, for a model that treats them apart.
+
+        Returns:
+            The space, in memory.
+        """
+        documents = Documents.from_texts(texts, stop_words=stop_words)
+        self.check()
+        self.check_size(documents.vocabulary)
+        with TemporaryDirectory() as scratch:
+            artefacts = building.fit({"space": Requirement(self)}, [documents], Path(scratch))
+            space: Space = deepcopy(artefacts["space"])  # it is mapped from files that are about to go
+        return space
+
+    def needs(self) -> dict[str, Requirement]:
+        return {"original": Requirement(self), "rewritten": Requirement(self, rewritten=self.merged)}
+
+    def encoder_needs(self) -> dict[str, Requirement]:
+        return {"space": Requirement(self)}
 
     def context(self) -> str:
         return f"{self.reach} words each side"
 
     def encoder_context(self, window: int | None = None) -> str:
         return f"{window or self.context_window or DEFAULT_WINDOW} words each side"
+
+    def artificial_settings(self) -> dict[str, Any]:
+        return self.artificial | {"include_word": self.probe_with_word}
 
     def check_size(self, vocabulary: Vocabulary) -> None:
         words = np.count_nonzero(vocabulary.counts >= getattr(self, "min_count", 1))
@@ -68,12 +104,46 @@ class SpaceModel(Model, Recipe):
     def as_encoder(self, artefacts: Artefacts, window: int | None = None) -> ContextEncoder:
         return ContextEncoder(artefacts["space"], window or self.context_window or DEFAULT_WINDOW)
 
+    def word_vectors(self, artefacts: Artefacts) -> Space:
+        space: Space = artefacts["original"]
+        return space
+
+    def in_context(self, artefacts: Artefacts, occurrences: Occurrences) -> InContext:
+        """The sum of the C vectors of the word and of its window."""
+        space = self.word_vectors(artefacts)
+        readout = Readout.of(self.model_copy(update={"include_word": True}), space, space)
+        known = space.rows(occurrences.vocabulary.spell(occurrences.ids)) >= 0
+        return InContext([readout.contexts(occurrences)], known)
+
+    def queried_recipe(self) -> Recipe:
+        return self
+
+    def save_for_queries(self, artefact: Path, folder: Path) -> QuerySettings | None:
+        """Saves the space and the few settings that read it out, so that it opens without this class."""
+        space = self.load(artefact)
+        if type(space) is not Space:  # a plug-in's own kind of artefact
+            return None
+        folder.mkdir()
+        space.save(folder)
+        settings = {"readout": self.readout, "include_word": self.include_word, "context_window": self.reach}
+        return QuerySettings(settings, standard=type(self).disambiguator is SpaceModel.disambiguator)
+
 
 class WholeSpace(SpaceModel, WholeRecipe):
-    """A space that one task trains. `fit` is all that a subclass must write."""
+    """A space that one task trains. `fit` is all that a subclass must write.
+
+    Examples:
+        >>> class OneHot(WholeSpace):
+        ...     def fit(self, training):
+        ...         words = training.vocabulary.spell(training.vocabulary.trained)
+        ...         return Space(words, np.eye(len(words), dtype=np.float32))
+        >>> OneHot().train(["the cat saw the dog"]).contexts.shape
+        (4, 4)
+    """
 
     @abstractmethod
-    def fit(self, training: Training) -> Space: ...
+    def fit(self, training: Training) -> Space:
+        """Learns the words' vectors from the training text."""
 
     def build(self, training: Training, folder: Path) -> None:
         self.fit(training).save(folder)
@@ -93,6 +163,7 @@ class Readout:
 
     @classmethod
     def of(cls, settings: SpaceModel, original: Space, rewritten: Space) -> "Readout":
+        """The read-out of two spaces, with the rotation fitted on the words that they share."""
         if rewritten is original:
             return cls(settings, original, rewritten, None)
         if sparse.issparse(original.contexts):
@@ -125,6 +196,18 @@ class Readout:
         return vectors if self.rotation is None else vectors @ self.rotation
 
     def score(self, occurrences: Occurrences, problems: Sequence[Problem]) -> list[Floats]:
+        """For each problem, items x meanings: the cosines. NaN where the context or the cues are unknown."""
+        items = sum(len(problem.items) for problem in problems)
+        if items <= SPARSE_ITEMS or not sparse.issparse(self.rewritten.contexts):
+            return self._score_together(occurrences, problems)
+        scores = []
+        for problem in problems:
+            batches = np.array_split(problem.items, 1 + len(problem.items) // SPARSE_ITEMS)
+            parts = [self._score_together(occurrences, [Problem(some, problem.meanings)]) for some in batches]
+            scores.append(np.vstack([part for (part,) in parts]))
+        return scores
+
+    def _score_together(self, occurrences: Occurrences, problems: Sequence[Problem]) -> list[Floats]:
         contexts = self.contexts(occurrences.take(np.concatenate([problem.items for problem in problems])))
         cues = self.cues([meaning.cues for problem in problems for meaning in problem.meanings])
         items = offsets_of(np.array([len(problem.items) for problem in problems]))

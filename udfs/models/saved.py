@@ -1,10 +1,10 @@
 """The folder of a saved model. docs/saved-models.md describes its files."""
 
-import shutil
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from pkgutil import resolve_name
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -13,23 +13,20 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from conf.errors import UserError
-from udfs.arrays import Ints, load_matrix, offsets_of, save_matrix
+from udfs.arrays import Ints, load_matrix, offsets_of
 from udfs.corpus.documents import Documents
 from udfs.corpus.store import FACTS, Corpus, write_small_corpus
 from udfs.corpus.vocabulary import Vocabulary
 from udfs.models.base import Model
-from udfs.models.building import build_folders
-from udfs.models.its import Its
-from udfs.models.readout import SpaceModel
-from udfs.models.registry import describe, nested
-from udfs.models.space import Space
-from udfs.models.word_echoes import JoinedMemory
-from udfs.storage import MANIFEST, read_json, write_json
+from udfs.models.building import build_folders, copy_artefact
+from udfs.models.capabilities import SPACE, Lexicon, OpensSaved, Queryable
+from udfs.models.registry import TYPES, describe, nested
+from udfs.models.space_lexicon import SpaceLexicon
+from udfs.storage import read_json, write_json
 
 FORMAT = 1
 ABOUT = "model.json"
-SPACE, TRACES = "space", "traces"  # the kinds of model that answer queries, and their sub-folders
-ECHO_LENGTHS = "echo-lengths"
+EARLY_TYPE = "its"  # the one type with a form of its own in folders that do not state `queries.type`
 TOKENIZER = {"version": 1, "normal_form": "NFC", "lower_case": True, "inner_apostrophes": True}
 TEXT_GROUP = 64  # passages in a row group of text.parquet, so that a concordance line reads little
 
@@ -37,14 +34,23 @@ TEXT_GROUP = 64  # passages in a row group of text.parquet, so that a concordanc
 def save_model(
     name: str, model: Model, artefacts: Mapping[str, Path], corpus: Corpus, text: bool, folder: Path
 ) -> None:
-    """`artefacts` has the folder of each of the model's needs."""
+    """Saves a trained model, with all that queries need.
+
+    Args:
+        name: Its name in the run.
+        model: Its settings.
+        artefacts: The folder of each of `model.all_needs()`.
+        corpus: The corpus that it was trained on.
+        text: Whether to save the corpus's text too, which the query `senses` needs.
+        folder: The folder to make.
+    """
     folder.mkdir()
     corpus.block(0).vocabulary.save(folder)
     queries, source = _save_for_queries(model, artefacts, folder)
     kept = {path: f"artefact-{number}" for number, path in enumerate(dict.fromkeys(artefacts.values()))}
     for path, copy in kept.items():
         if path != source:
-            _copy(path, folder / copy)
+            copy_artefact(path, folder / copy)
     if text:
         _save_text(corpus, folder)
     about = {
@@ -68,7 +74,14 @@ def save_model(
 
 
 def train_and_save(model: Model, documents: Documents, folder: Path, text: bool = True) -> None:
-    """What TrainModels does, in this process, for documents that are in memory."""
+    """What TrainModels does, in this process, for documents that are in memory.
+
+    Args:
+        model: What to train.
+        documents: The training text.
+        folder: The folder to make, which `load_model` opens.
+        text: Whether to save the text too, which the query `senses` needs.
+    """
     with TemporaryDirectory() as temporary:
         scratch, size = Path(temporary), len(documents)
         write_small_corpus(documents, scratch)
@@ -82,32 +95,24 @@ def train_and_save(model: Model, documents: Documents, folder: Path, text: bool 
 def _save_for_queries(
     model: Model, artefacts: Mapping[str, Path], folder: Path
 ) -> tuple[dict[str, Any], Path | None]:
-    """Saves the space or the traces, with the few settings that read them, so that no class is needed later.
+    """Saves what queries read: the model's own, or else that of the first model inside it that has any.
 
-    Gives those settings, and the artefact that it saved.
+    Gives the `queries` entry of model.json, and the artefact that was saved.
     """
-    part = next((part for part in nested(model) if isinstance(part, SpaceModel) or type(part) is Its), None)
-    source = next((artefacts[role] for role, need in model.all_needs().items() if need.recipe == part), None)
-    if not isinstance(part, SpaceModel | Its) or source is None:
-        return {"kind": None}, None
-    standard = type(part).disambiguator.__module__.startswith("udfs.")
-    about = {"of_encoder": part is not model, "standard": standard}
-    if isinstance(part, Its):
-        _copy(source, folder / TRACES)
-        if not part.dimensions:
-            memory = JoinedMemory(part.load(source).words, source)
-            save_matrix(folder / TRACES, ECHO_LENGTHS, memory.echo_lengths())
-        return {"kind": TRACES, **about, "settings": part.model_dump()}, source
-    if type(space := part.load(source)) is not Space:
-        return {"kind": None}, None
-    (folder / SPACE).mkdir()
-    space.save(folder / SPACE)
-    settings = {"readout": part.readout, "include_word": part.include_word, "context_window": part.reach}
-    return {"kind": SPACE, **about, "settings": settings}, source
-
-
-def _copy(artefact: Path, target: Path) -> None:
-    shutil.copytree(artefact, target, ignore=shutil.ignore_patterns(MANIFEST))
+    for part in nested(model):
+        if not isinstance(part, Queryable):
+            continue
+        kind, opener = part.query_kind, {}
+        if kind != SPACE:
+            opener = {"type": describe(part)["type"]}
+            if opener["type"] not in TYPES:  # only the plug-in could open it, and queries import none
+                continue
+        roles = [role for role, need in model.all_needs().items() if need.recipe == part.queried_recipe()]
+        saved = part.save_for_queries(artefacts[roles[0]], folder / kind) if roles else None
+        if saved is not None:
+            about = {"of_encoder": part is not model, "standard": saved.standard, "settings": saved.settings}
+            return {"kind": kind, **opener, **about}, artefacts[roles[0]]
+    return {"kind": None}, None
 
 
 def _save_text(corpus: Corpus, folder: Path) -> None:
@@ -135,6 +140,7 @@ class SavedModel:
 
     @cached_property
     def about(self) -> dict[str, Any]:
+        """The content of model.json, once the format and the files' sizes have been checked."""
         about = dict(read_json(self.folder / ABOUT))
         if about["format"] > FORMAT:
             raise UserError(
@@ -145,12 +151,33 @@ class SavedModel:
                 raise ValueError(f"{name} has changed its size")
         return about
 
+    def open_lexicon(self) -> Lexicon:
+        """What answers queries: the saved space, or what a built-in type makes of a form of its own."""
+        queries = self.about["queries"]
+        if queries["kind"] is None:
+            raise UserError(
+                f"{self.folder} ({self.about['model']['type']}) has neither word vectors nor traces to look "
+                "up. Queries need a space, ITS, or a rule whose encoder is a space."
+            )
+        if queries["kind"] == SPACE:
+            return SpaceLexicon(self.folder / SPACE, queries["settings"])
+        name = queries.get("type", EARLY_TYPE)
+        if name not in TYPES:
+            raise UserError(f"{self.folder} has the unknown type '{name}'. Upgrade homonymlab to open it.")
+        opener = resolve_name(TYPES[name])
+        if not issubclass(opener, OpensSaved):
+            raise ValueError(f"the type '{name}' saves no {queries['kind']}")
+        lexicon: Lexicon = opener.open_saved(self.folder / queries["kind"], queries["settings"])
+        return lexicon
+
     @cached_property
     def vocabulary(self) -> Vocabulary:
+        """The corpus's words and counts."""
         return Vocabulary.load(self.folder)
 
     @cached_property
     def stop_words(self) -> frozenset[str]:
+        """The stop words that it was trained with."""
         return frozenset(read_json(self.folder / "vocabulary.json")["stop_words"])
 
     @cached_property
@@ -164,6 +191,7 @@ class SavedModel:
         return Documents(pa.table({"ids": ids}), self.vocabulary)
 
     def passage(self, number: int) -> str:
+        """The text of one passage of the corpus."""
         file, starts = self._text
         group = int(np.searchsorted(starts, number, "right")) - 1
         texts = file.read_row_group(group, ["text"], use_threads=False)["text"]

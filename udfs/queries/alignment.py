@@ -14,8 +14,8 @@ from conf.errors import UserError
 from udfs.arrays import Floats, Ints, unit_rows
 from udfs.corpus.tokenizer import words_of
 from udfs.models.space import procrustes
+from udfs.queries.lookup import Lookup
 from udfs.queries.scores import Score, best
-from udfs.queries.vectors import SpaceLookup
 from udfs.tables.reader import read_table
 
 Method = Literal["dictionary", "spellings", "self-learning"]
@@ -48,7 +48,7 @@ def read_dictionary(path: Path | str, encoding: str = "utf-8") -> list[tuple[str
 class _Side:
     """A space's C vectors at length 1, centred, and at length 1 again; padded with zeros to `width`."""
 
-    lookup: SpaceLookup
+    lookup: Lookup
     width: int
 
     def vectors(self, rows: Ints | slice) -> Floats:
@@ -104,12 +104,10 @@ class Alignment:
         return Precision(len(ranks), *(float(np.mean(np.array(ranks) <= top)) for top in (1, 5)))
 
 
-def align(
-    source: SpaceLookup, target: SpaceLookup, method: Method | None, dictionary: Dictionary | None
-) -> Alignment:
+def align(source: Lookup, target: Lookup, method: Method | None, dictionary: Dictionary | None) -> Alignment:
     """A dictionary that the method does not learn from is all held out. With none, shared spellings serve."""
     method = method or ("spellings" if dictionary is None else "dictionary")
-    width = max(lookup.space.contexts.shape[1] for lookup in (source, target))
+    width = max(lookup.dense_space("Aligning").contexts.shape[1] for lookup in (source, target))
     a, b = _Side(source, width), _Side(target, width)
     spelt = [(row, target.index.get(word, CANDIDATES)) for row, word in enumerate(source.words[:CANDIDATES])]
     shared = np.array([pair for pair in spelt if pair[1] < CANDIDATES], np.int64).reshape(-1, 2)

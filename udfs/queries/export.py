@@ -13,8 +13,9 @@ def export_space(space: Space, folder: Path, binary: bool) -> list[Path]:
 
     matrices = {"contexts": space.contexts, "targets": space.targets}
     files = {folder / f"{name}.{'bin' if binary else 'txt'}": matrix for name, matrix in matrices.items()}
-    for file in (file for file in files if file.exists()):
-        raise UserError(f"{file} exists already. Remove it, or name another folder.")
+    existing = [file for file in files if file.exists()]
+    if existing:
+        raise UserError(f"{existing[0]} exists already. Remove it, or name another folder.")
     files = {file: matrix for file, matrix in files.items() if matrix is not None}
     folder.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(prefix=".", dir=folder) as scratch:

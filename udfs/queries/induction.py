@@ -12,11 +12,11 @@ from udfs.corpus.documents import Occurrences
 from udfs.corpus.tokenizer import spans_of
 from udfs.corpus.vocabulary import bags_of_ids
 from udfs.datasets.download import cache_folder
-from udfs.models.rules.prototype import k_means
+from udfs.models.clustering import k_means
+from udfs.models.space import Space
 from udfs.queries import atoms
 from udfs.queries.lookup import Lookup
 from udfs.queries.scores import best
-from udfs.queries.vectors import SpaceLookup, dense_space
 
 Method = Literal["clusters", "atoms"]
 
@@ -88,7 +88,7 @@ class Induction:
 
     def atoms_of(self, word: str, count: int | None) -> Floats:
         """The atoms that add up to the word's vector, the largest part first."""
-        vector = self._centred(self._space.space.contexts[[self.lookup.index[word]]])
+        vector = self._centred(self._space.contexts[[self.lookup.index[word]]])
         (chosen,), (amounts,) = atoms.encode(vector, self._atoms, count or atoms.SPARSITY)
         order = np.argsort(-amounts)[: max(1, np.count_nonzero(amounts > 0))]
         return np.asarray(self._atoms[chosen[order]])
@@ -99,7 +99,7 @@ class Induction:
 
     def _embed(self, bags: Sparse) -> Matrix:
         """The weighted sum of the words' centred unit vectors. ITS and sparse spaces keep the bags."""
-        if not isinstance(self.lookup, SpaceLookup) or self.lookup.is_sparse:
+        if not self.lookup.has_dense_vectors:
             return bags
         used = np.unique(bags.indices)
         return bags[:, used] @ self._centred(self.lookup.space.contexts[used])
@@ -141,16 +141,16 @@ class Induction:
         return rows, vocabulary.idf[ids] + np.float32(1e-3)
 
     @property
-    def _space(self) -> SpaceLookup:
-        return dense_space(self.lookup, "Sparse coding")
+    def _space(self) -> Space:
+        return self.lookup.dense_space("Sparse coding")
 
     @cached_property
     def _centre(self) -> Floats:
-        return np.asarray(unit_rows(self._space.space.contexts[: atoms.WORDS]).mean(axis=0))
+        return np.asarray(unit_rows(self._space.contexts[: atoms.WORDS]).mean(axis=0))
 
     @cached_property
     def _common(self) -> Floats:
-        return self._centred(self._space.space.contexts[: atoms.WORDS])
+        return self._centred(self._space.contexts[: atoms.WORDS])
 
     @cached_property
     def _atoms(self) -> Floats:

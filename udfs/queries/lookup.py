@@ -1,56 +1,56 @@
-"""What queries ask of one saved model, be it a space or ITS's traces."""
+"""One saved model, opened: its lexicon, and what every query needs to know about its words."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable
 from functools import cached_property
-from typing import Protocol
 
 import numpy as np
+from scipy import sparse
 
 from conf.errors import UserError
-from udfs.arrays import Bools, Floats, Ints
-from udfs.corpus.documents import Occurrences
-from udfs.models.base import Problem
+from udfs.arrays import Bools, Floats
 from udfs.models.saved import SavedModel
+from udfs.models.space import Space
 from udfs.queries.spelling import Spellings
 from udfs.tables.words import one_word
 
-Bags = Sequence[Sequence[str]]  # lists of known words, each of which stands for their sum
 
+class Lookup:
+    """A saved model of any type.
 
-class Reader(Protocol):
-    """One of the experiment's disambiguators."""
+    Attributes:
+        saved: Its folder.
+        lexicon: The model's own code, which gives every cosine.
+        words: Its words, commonest first.
+        index: Each word's place in `words`.
+    """
 
-    def window(self, occurrences: Occurrences) -> Ints: ...
+    def __init__(self, saved: SavedModel) -> None:
+        self.saved, self.lexicon = saved, saved.open_lexicon()
+        self.words, self.index = self.lexicon.words, self.lexicon.index
 
-    def cosines(self, occurrences: Occurrences, problems: Sequence[Problem]) -> list[Floats]: ...
+    @property
+    def space(self) -> Space:
+        """Its word vectors. A model that has none raises a UserError."""
+        if self.lexicon.space is None:
+            raise UserError(f"{self.saved.folder} has {self._holdings}.")
+        return self.lexicon.space
 
+    @property
+    def has_dense_vectors(self) -> bool:
+        """Whether it has word vectors, and they are not sparse."""
+        return self.lexicon.space is not None and not sparse.issparse(self.lexicon.space.contexts)
 
-class Lookup(ABC):
-    saved: SavedModel
-    words: list[str]  # commonest first
-    index: Mapping[str, int]
-    rows_at_once: int  # bounds the memory that stimuli take
-    include_word: bool = False  # the model's own setting
-
-    @abstractmethod
-    def profiles(self, bags: Bags) -> Floats:
-        """Bags x words: the cosine of each bag with every word."""
-
-    @abstractmethod
-    def paired(self, first: Bags, second: Bags) -> Floats:
-        """The cosine of each bag with its partner."""
-
-    @abstractmethod
-    def called_for(self, occurrences: Occurrences, include_word: bool) -> Floats:
-        """Occurrences x words: how well each word suits each context."""
-
-    @abstractmethod
-    def reader(self, include_word: bool, items: int) -> Reader:
-        """A disambiguator that suits this number of items."""
+    def dense_space(self, purpose: str) -> Space:
+        """Its dense word vectors, or else a UserError that starts with `purpose`, such as "Export"."""
+        if not self.has_dense_vectors:
+            raise UserError(
+                f"{purpose} needs dense word vectors, as cbow has. {self.saved.folder} has {self._holdings}."
+            )
+        return self.space
 
     def knows(self, word: str) -> bool:
-        return word in self.index
+        """Whether a word, as the tokenizer spells it, has cosines."""
+        return self.lexicon.knows(word)
 
     def known(self, texts: Iterable[str]) -> list[str]:
         """Words as the tokenizer spells them. The first unknown one is a UserError."""
@@ -76,6 +76,7 @@ class Lookup(ABC):
 
     @cached_property
     def stop(self) -> Bools:
+        """For each of `words`, whether it is a stop word."""
         stop = np.zeros(len(self.words), bool)
         stop[[self.index[word] for word in self.saved.stop_words if word in self.index]] = True
         return stop
@@ -83,3 +84,10 @@ class Lookup(ABC):
     @cached_property
     def _spellings(self) -> Spellings:
         return Spellings(self.words)
+
+    @property
+    def _holdings(self) -> str:
+        """What it has in place of dense word vectors."""
+        if self.lexicon.space is None:
+            return f"{self.saved.about['queries']['kind']}, and no word vectors"
+        return "sparse vectors"

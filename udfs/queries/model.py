@@ -1,8 +1,7 @@
 """The Python API over saved models. docs/queries.md describes it."""
 
 import glob
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
@@ -14,15 +13,13 @@ import pyarrow as pa
 from conf.errors import UserError, suggest
 from udfs.arrays import Bools
 from udfs.corpus.tokenizer import words_of
-from udfs.models.saved import ABOUT, SPACE, TRACES, SavedModel
+from udfs.models.saved import ABOUT, SavedModel
 from udfs.models.space import Space
 from udfs.queries import alignment, induction, stimuli, wordnet
 from udfs.queries.export import export_space
 from udfs.queries.lookup import Lookup
 from udfs.queries.readings import Meanings, Reading, Stimulus, meanings_in, occurrences_in, read
 from udfs.queries.scores import Score, best, over_seeds, scores_of
-from udfs.queries.traces import TraceLookup
-from udfs.queries.vectors import SpaceLookup, dense_space
 from udfs.tables.sentences import locate
 
 MIN_COUNT = 5
@@ -72,16 +69,14 @@ class TrainedModel:
     @property
     def space(self) -> Space:
         """Its words and its matrices C and T, memory-mapped."""
-        if not isinstance(only := self._only("A space"), SpaceLookup):
-            raise UserError(f"{only.saved.folder} has traces, and no word vectors.")
-        return only.space
+        return self._only("A space").space
 
     def neighbours(self, *words: str, top: int = 10, min_count: int = MIN_COUNT) -> list[Score]:
         """The words nearest to a word, or to the sum of several."""
         if not (known := self._first.known(words)):
             raise UserError("Give at least one word.")
         allowed = self._offered(min_count, known)
-        return best(self.words, [seed.profiles([known])[0] for seed in self.seeds], allowed, top)
+        return best(self.words, [seed.lexicon.profiles([known])[0] for seed in self.seeds], allowed, top)
 
     def similarity(self, first: str, second: str) -> Score:
         return self.similarities(first, [second])[0]
@@ -92,7 +87,7 @@ class TrainedModel:
         if not known:
             return []
         means, spreads = over_seeds(
-            [s.paired([[own]] * len(known), [[w] for w in known]) for s in self.seeds]
+            [s.lexicon.paired([[own]] * len(known), [[w] for w in known]) for s in self.seeds]
         )
         return scores_of(known, means.tolist(), spreads.tolist())
 
@@ -102,7 +97,7 @@ class TrainedModel:
         """The words that the context of the bracketed word calls for, but for stop words and its own."""
         text, position = locate(sentence)
         occurrences, include = occurrences_in([text], [position], self._first), self._includes(include_word)
-        (window,) = self._first.reader(include, 1).window(occurrences)
+        (window,) = self._first.lexicon.reader(include, 1).window(occurrences)
         if include:
             self._first.known(occurrences.vocabulary.spell(occurrences.ids))
         context = list(filter(self._first.knows, occurrences.vocabulary.spell(window[window >= 0])))
@@ -110,7 +105,10 @@ class TrainedModel:
             raise UserError("The model knows no word around the brackets. Give a longer context.")
         allowed = self._offered(min_count, context) & ~self._first.stop
         return best(
-            self.words, [seed.called_for(occurrences, include)[0] for seed in self.seeds], allowed, top
+            self.words,
+            [seed.lexicon.called_for(occurrences, include)[0] for seed in self.seeds],
+            allowed,
+            top,
         )
 
     def disambiguate(
@@ -174,12 +172,12 @@ class TrainedModel:
     ) -> alignment.Alignment:
         """This space rotated onto another. `dictionary` pairs words of this one with their translations."""
         _check_method(method, alignment.Method)
-        source, target = (dense_space(model._only("Aligning"), "Aligning") for model in (self, other))
+        source, target = self._only("Aligning"), other._only("Aligning")
         return alignment.align(source, target, method, dictionary)
 
     def export(self, folder: Path | str, binary: bool = False) -> list[Path]:
         """Writes C and T in word2vec's format, and gives the files."""
-        return export_space(dense_space(self._only("Export"), "Export").space, Path(folder), binary)
+        return export_space(self._only("Export").dense_space("Export"), Path(folder), binary)
 
     @property
     def _first(self) -> Lookup:
@@ -197,7 +195,7 @@ class TrainedModel:
         return self._first
 
     def _includes(self, include_word: bool | None) -> bool:
-        return self._first.include_word if include_word is None else include_word
+        return self._first.lexicon.include_word if include_word is None else include_word
 
     def _meanings(self, word: str, senses: Senses | None, pos: wordnet.Pos | None) -> Meanings:
         return wordnet.synset_meanings(word, self._first, pos) if senses is None else meanings_in(senses)
@@ -225,21 +223,8 @@ def _folders(path: Path) -> list[Path]:
 
 
 def _open(folder: Path) -> Lookup:
-    saved = SavedModel(folder)
-    with _undamaged(folder):
-        kind = saved.about["queries"]["kind"]
-        if kind not in (SPACE, TRACES):
-            raise UserError(
-                f"{folder} ({saved.about['model']['type']}) has neither word vectors nor traces to look up. "
-                "Queries need a space, ITS, or a rule whose encoder is a space."
-            )
-        return SpaceLookup(saved) if kind == SPACE else TraceLookup(saved)
-
-
-@contextmanager
-def _undamaged(folder: Path) -> Iterator[None]:
     try:
-        yield
+        return Lookup(SavedModel(folder))
     except (OSError, EOFError, ValueError, KeyError, TypeError, pa.ArrowException) as error:
         raise UserError(
             f"{folder} is damaged or incomplete ({error!s:.200}). Copy or train it again."

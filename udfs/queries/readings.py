@@ -15,6 +15,7 @@ from udfs.arrays import Floats, Ints
 from udfs.corpus.documents import Documents, Occurrences
 from udfs.corpus.tokenizer import words_of
 from udfs.models.base import Meaning, Problem
+from udfs.models.deciding import decide
 from udfs.queries.lookup import Lookup
 from udfs.queries.scores import Score, over_seeds, scores_of
 
@@ -41,8 +42,21 @@ class Reading(NamedTuple):
     @property
     def predicted(self) -> str | None:
         """The meaning with the highest cosine. None if there are no cosines, or the best two tie."""
-        ranked = sorted((score.cosine, score.label) for score in self.scores if score.cosine is not None)
-        return ranked[-1][1] if ranked and (len(ranked) == 1 or ranked[-1][0] > ranked[-2][0]) else None
+        return predictions([self])[0]
+
+
+def predictions(readings: Sequence[Reading]) -> list[str | None]:
+    """The `predicted` meaning of each reading, by the experiments' rule."""
+    cosines = np.full((len(readings), max(len(reading.scores) for reading in readings)), np.nan)
+    for row, reading in enumerate(readings):
+        cosines[row, : len(reading.scores)] = [score.cosine for score in reading.scores]  # None becomes NaN
+    # A reading that has lost a meaning to unknown cues has no cosines at all. So a meaning without one here,
+    # such as a synset with no cue word, is merely out of the running, as one without examples is for a rule.
+    chosen = decide(cosines, supervised=True).tolist()
+    return [
+        reading.scores[best].label if best >= 0 else None
+        for reading, best in zip(readings, chosen, strict=True)
+    ]
 
 
 def meanings_in(senses: str | Sequence[str]) -> Meanings:
@@ -78,10 +92,12 @@ def read(seeds: Sequence[Lookup], stimuli: Sequence[Stimulus], include_word: boo
     for row, stimulus in enumerate(stimuli):
         groups[tuple((meaning.label, meaning.cues) for meaning in stimulus.meanings)].append(row)
     queue = [(number, row) for number, rows in enumerate(groups.values()) for row in rows]
-    batches = [
-        queue[start : start + lookup.rows_at_once] for start in range(0, len(queue), lookup.rows_at_once)
-    ]
-    readers, name = [seed.reader(include_word, len(stimuli)) for seed in seeds], naming_unknown(lookup)
+    size = lookup.lexicon.rows_at_once
+    batches = [queue[start : start + size] for start in range(0, len(queue), size)]
+    readers, name = (
+        [seed.lexicon.reader(include_word, len(stimuli)) for seed in seeds],
+        naming_unknown(lookup),
+    )
 
     def score(batch: Sequence[tuple[int, int]]) -> _Scored:
         texts, positions, meanings = zip(*(stimuli[row] for _, row in batch), strict=True)

@@ -8,7 +8,16 @@ from typing import Any
 from conf.errors import UserError
 from udfs.corpus.tokenizer import words_of
 from udfs.queries.lookup import Lookup
-from udfs.queries.readings import OK, Meanings, Reading, Stimulus, meanings_in, naming_unknown, read
+from udfs.queries.readings import (
+    OK,
+    Meanings,
+    Reading,
+    Stimulus,
+    meanings_in,
+    naming_unknown,
+    predictions,
+    read,
+)
 from udfs.queries.scores import Score, over_seeds, scores_of
 from udfs.tables.reader import Table, key_of, read_table
 from udfs.tables.sentences import locate
@@ -35,7 +44,7 @@ def score_pairs(seeds: Sequence[Lookup], path: Path, encoding: str) -> Columns:
     scores = [Score("", None)] * len(table)
     if rows:
         first, second = ([side[row][0] for row in rows] for side in (primes, targets))
-        means, spreads = over_seeds([seed.paired(first, second) for seed in seeds])
+        means, spreads = over_seeds([seed.lexicon.paired(first, second) for seed in seeds])
         for row, score in zip(
             rows, scores_of([""] * len(rows), means.tolist(), spreads.tolist()), strict=True
         ):
@@ -68,7 +77,7 @@ def score_sentences(
     columns: Columns = {
         "status": [reading.status for reading in readings],
         "context": [" ".join(reading.context) or None for reading in readings],
-        "predicted": [reading.predicted for reading in readings],
+        "predicted": predictions(readings),
     }
     absent = Score("", None)
     for i in range(max(len(reading.scores) for reading in readings) or 1):

@@ -61,7 +61,9 @@ def with_cosines(rows: Sequence[Relation], word: str, seeds: Sequence[Lookup]) -
     bags = {i: bag for i, words in enumerate(found) if (bag := _content(words, seeds[0]))}
     scored = list(rows)
     if bags:
-        means, spreads = over_seeds([seed.paired([own] * len(bags), list(bags.values())) for seed in seeds])
+        means, spreads = over_seeds(
+            [seed.lexicon.paired([own] * len(bags), list(bags.values())) for seed in seeds]
+        )
         for i, score in zip(bags, scores_of([""] * len(bags), means.tolist(), spreads.tolist()), strict=True):
             scored[i] = rows[i]._replace(cosine=score.cosine, sd=score.sd)
     return scored

@@ -152,3 +152,12 @@ def test_both_matrices_load_in_gensim(saved, tmp_path, binary):
 def test_export_needs_dense_vectors(saved, tmp_path, name):
     with pytest.raises(UserError, match="dense word vectors"):
         load_model(saved(name)).export(tmp_path)
+
+
+def test_a_folder_cannot_name_code_to_import(saved, tmp_path):
+    file = shutil.copytree(saved("its"), tmp_path / "copy") / "model.json"
+    about = json.loads(file.read_text())
+    about["queries"]["type"] = "gone:Mine"
+    file.write_text(json.dumps(about))
+    with pytest.raises(UserError, match="unknown type 'gone:Mine'"):
+        load_model(file.parent)

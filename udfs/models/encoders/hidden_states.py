@@ -14,7 +14,6 @@ import transformers
 from conf.errors import UserError
 from udfs.arrays import Matrix, unit_rows
 from udfs.corpus.documents import Occurrences
-from udfs.models.encoders.transformer import Transformer
 
 PIECES_AT_ONCE = 2048
 CONTEXT_WEIGHT = 0.5  # in a cosine, where the word's own pieces have 1
@@ -30,17 +29,34 @@ class Target(NamedTuple):
     text: slice
 
 
+class Checkpoint(NamedTuple):
+    """Which network to load, and how."""
+
+    name: str  # a folder, or a name on the hub
+    revision: str
+    saved: tuple[int, ...]  # when each of its files was written, so that a new save is loaded anew
+    precision: str
+
+
 @dataclass(frozen=True)
 class HiddenStates:
-    settings: Transformer
+    """A transformer's encoder.
+
+    Attributes:
+        checkpoint: The network.
+        layers: How many of its last layers are summed.
+        max_pieces: The most word pieces in one input.
+        window: The most words on each side, or None for as many as fit.
+    """
+
+    checkpoint: Checkpoint
+    layers: int
+    max_pieces: int
     window: int | None
 
     def encode(self, occurrences: Occurrences) -> list[Matrix]:
-        settings = self.settings
-        saved = tuple(file.stat().st_mtime_ns for file in settings.files())
-        tokenizer, network = _load(
-            settings.name, settings.config_file().parent.name, saved, settings.precision
-        )
+        """Two parts, each occurrences x hidden size: the mean state of the word's pieces, and of all."""
+        tokenizer, network = _load(self.checkpoint)
         targets = defaultdict(list)
         for pieces, target in self._inputs(occurrences, tokenizer):
             targets[pieces].append(target)
@@ -49,7 +65,7 @@ class HiddenStates:
             with torch.inference_mode():
                 ids = torch.tensor(batch, device=network.device)
                 output = network(ids, attention_mask=torch.ones_like(ids), output_hidden_states=True)
-                states = torch.stack(output.hidden_states[-settings.layers :]).float().sum(dim=0)
+                states = torch.stack(output.hidden_states[-self.layers :]).float().sum(dim=0)
             for pieces, vectors in zip(batch, states.cpu().numpy(), strict=True):
                 for occurrence, own, text in targets[pieces]:
                     words[occurrence] = vectors[own].mean(axis=0)
@@ -59,7 +75,7 @@ class HiddenStates:
     def _inputs(self, occurrences: Occurrences, tokenizer: Any) -> Iterator[tuple[Pieces, Target]]:
         """For each occurrence that has pieces, those around it, between the tokenizer's special tokens."""
         mask = tokenizer.mask_token or tokenizer.unk_token
-        limit = min(self.settings.max_pieces, tokenizer.model_max_length)
+        limit = min(self.max_pieces, tokenizer.model_max_length)
         order = np.argsort(occurrences.rows, kind="stable").tolist()
         for row, group in groupby(order, lambda occurrence: int(occurrences.rows[occurrence])):
             text, spans = occurrences.documents.text(row, mask)
@@ -97,8 +113,9 @@ def _batches(inputs: list[Pieces]) -> Iterator[list[Pieces]]:
 
 
 @lru_cache(maxsize=1)
-def _load(name: str, revision: str, saved: tuple[int, ...], precision: str) -> tuple[Any, Any]:
-    """The tokenizer and the network, loaded once in a process, or again if its files were `saved` anew."""
+def _load(checkpoint: Checkpoint) -> tuple[Any, Any]:
+    """The tokenizer and the network, loaded once in a process."""
+    name, revision, _, precision = checkpoint
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     source = {"revision": revision, "trust_remote_code": False}

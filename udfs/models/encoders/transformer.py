@@ -29,6 +29,10 @@ class Transformer(Model):
     max_pieces: Annotated[int, Field(ge=8)] = 128
     precision: Literal["auto", "float32", "bfloat16"] = "auto"
 
+    @property
+    def pretrained(self) -> bool:
+        return True
+
     def check(self) -> None:
         self.config_file()
 
@@ -65,6 +69,8 @@ class Transformer(Model):
         return f"{window} words each side, {pieces}" if window else pieces
 
     def as_encoder(self, artefacts: Artefacts, window: int | None = None) -> Encoder:
-        from udfs.models.encoders.hidden_states import HiddenStates
+        from udfs.models.encoders.hidden_states import Checkpoint, HiddenStates
 
-        return HiddenStates(self, window)
+        saved = tuple(file.stat().st_mtime_ns for file in self.files())
+        checkpoint = Checkpoint(self.name, self.config_file().parent.name, saved, self.precision)
+        return HiddenStates(checkpoint, self.layers, self.max_pieces, window)

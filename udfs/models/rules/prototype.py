@@ -6,10 +6,9 @@ import numpy as np
 
 from conf.schema import Count, Seed
 from udfs.arrays import Floats, Ints, offsets_of
+from udfs.models.clustering import k_means, unit_means
 from udfs.models.rules.features import Features
 from udfs.models.rules.rule import Rule, Scorer
-
-MAX_ROUNDS = 50
 
 
 class Prototype(Rule):
@@ -25,7 +24,7 @@ class Prototype(Rule):
 
     def centres(self, gram: Floats) -> Floats:
         """Examples x centres: each centre, of length 1, as a weighted sum of one meaning's examples."""
-        return _means(gram, np.zeros(len(gram), int))
+        return unit_means(gram, np.zeros(len(gram), int))
 
 
 class MultiPrototype(Prototype):
@@ -38,22 +37,3 @@ class MultiPrototype(Prototype):
 
     def centres(self, gram: Floats) -> Floats:
         return k_means(gram, self.clusters, self.seed)
-
-
-def k_means(gram: Floats, clusters: int, seed: int) -> Floats:
-    """Spherical k-means, on the cosines alone, from a seeded partition into equal parts."""
-    members = np.random.default_rng(seed).permutation(len(gram)) % clusters
-    for _ in range(MAX_ROUNDS):
-        centres = _means(gram, members)
-        nearest = (gram @ centres).argmax(axis=1)
-        if np.array_equal(nearest, members):
-            break
-        members = nearest
-    return centres
-
-
-def _means(gram: Floats, members: Ints) -> Floats:
-    """For each cluster that has members, the weights on the examples that give its mean at length 1."""
-    inside = (members[:, None] == np.unique(members)).astype(float)
-    squares = np.sum(inside * (gram @ inside), axis=0)
-    return np.asarray(inside / np.sqrt(np.where(squares > 0, squares, np.inf)))

@@ -11,7 +11,7 @@ from pydantic import Field, model_validator
 
 from udfs.arrays import Floats, Ints
 from udfs.corpus.documents import Occurrences
-from udfs.models.base import Artefacts, Encoder, Meaning, Model, Need, Problem
+from udfs.models.base import Artefacts, Encoder, Meaning, Model, Problem, Requirement
 from udfs.models.rules.features import Features
 
 Scorer = Callable[[Floats], Floats]  # from cosines, items x examples, to scores, items x meanings
@@ -29,11 +29,11 @@ class Rule(Model):
 
     @model_validator(mode="after")
     def _encoder_encodes(self) -> Self:
-        if not self.encoder.can("as_encoder"):
+        if not self.encoder.encodes:
             raise ValueError("its `encoder` must be a space or a transformer")
         return self
 
-    def needs(self) -> dict[str, Need]:
+    def needs(self) -> dict[str, Requirement]:
         return self.encoder.encoder_needs()
 
     def files(self) -> list[Path]:

@@ -1,16 +1,13 @@
 """Count vectors: co-occurrences, raw or as PPMI, sparse or reduced by SVD (Levy, Goldberg & Dagan 2015)."""
 
-from collections.abc import Sequence
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from pydantic import Field, model_validator
 from scipy import sparse
 
-from udfs.arrays import Floats, Sparse
-from udfs.corpus.documents import Occurrences
-from udfs.models.base import Artefacts, Problem, Training
-from udfs.models.readout import Readout
+from udfs.arrays import Sparse
+from udfs.models.base import Training
 from udfs.models.space import Space
 from udfs.models.spaces.cooccurrences import CountingSpace
 from udfs.models.spaces.svd import truncated_svd
@@ -50,24 +47,6 @@ class CountVectors(CountingSpace):
             return self.space(words, matrix)
         targets, contexts = truncated_svd(matrix, self.dimensions, self.power, training.seed)
         return self.space(words, contexts, targets)
-
-    def disambiguator(self, artefacts: Artefacts) -> Readout:
-        readout = Readout if self.dimensions else _SparseReadout
-        return readout.of(self, artefacts["original"], artefacts["rewritten"])
-
-
-class _SparseReadout(Readout):
-    """Scores a few items at a time, because a sum of sparse rows is nearly as long as the vocabulary."""
-
-    def score(self, occurrences: Occurrences, problems: Sequence[Problem]) -> list[Floats]:
-        scores = []
-        for problem in problems:
-            batches = np.array_split(problem.items, 1 + len(problem.items) // 100)
-            parts = [
-                Readout.score(self, occurrences, [Problem(items, problem.meanings)]) for items in batches
-            ]
-            scores.append(np.vstack([part for (part,) in parts]))
-        return scores
 
 
 def ppmi(counts: Sparse, smoothing: float, shift: float) -> Sparse:

@@ -8,7 +8,7 @@ from udfs.corpus.vocabulary import JOINER
 from udfs.models.base import Training
 from udfs.models.readout import MAX_MATRIX_BYTES
 from udfs.models.space import Space
-from udfs.models.spaces.word2vec import NegativeSampling
+from udfs.models.spaces.negative_sampling import NegativeSampling
 
 PRIVATE_USE = 0xF0000  # the first of 65,534 characters that no token has
 

@@ -31,5 +31,6 @@ class Glove(CountingSpace):
     def fit(self, training: Training) -> Space:
         from udfs.models.spaces.glove_kernel import train
 
-        targets, contexts = train(self, training.inputs["counts"], training.seed)
+        settings = self.model_dump(include={"dimensions", "epochs", "x_max", "exponent", "alpha"})
+        targets, contexts = train(training.inputs["counts"], training.seed, **settings)
         return self.space(training.vocabulary.spell(self.counted(training.vocabulary)), contexts, targets)

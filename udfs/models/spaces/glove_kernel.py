@@ -1,7 +1,7 @@
 """GloVe's training by AdaGrad, one cell of X at a time, on one thread."""
 
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -9,9 +9,6 @@ from conf.errors import UserError
 from udfs.arrays import Floats, Sparse
 from udfs.models.spaces.compiling import Kernel, compiled
 from udfs.models.spaces.simd import aligned_zeros, load, prefetch, root, store, total
-
-if TYPE_CHECKING:
-    from udfs.models.spaces.glove import Glove
 
 AHEAD = 2  # cells whose rows are on their way to the cache
 
@@ -47,9 +44,11 @@ def kernel(width: int) -> Kernel:
     return epoch
 
 
-def train(model: "Glove", counts: Sparse, seed: int) -> tuple[Floats, Floats]:
-    """T and C. The cells are shuffled once."""
-    rng, size, dimensions = np.random.default_rng(seed), counts.shape[0], model.dimensions
+def train(
+    counts: Sparse, seed: int, *, dimensions: int, epochs: int, x_max: float, exponent: float, alpha: float
+) -> tuple[Floats, Floats]:
+    """T and C, each words x `dimensions`, from words x words `counts`. The cells are shuffled once."""
+    rng, size = np.random.default_rng(seed), counts.shape[0]
     cells = np.empty((counts.nnz, 3), np.uint32)
     cells[:, 0] = np.repeat(np.arange(size, dtype=np.uint32), np.diff(counts.indptr))
     cells[:, 1], cells[:, 2] = counts.indices, counts.data.view(np.uint32)
@@ -62,17 +61,8 @@ def train(model: "Glove", counts: Sparse, seed: int) -> tuple[Floats, Floats]:
     squares[:] = 1
     biases = np.tile(np.array([0, 1], np.float32), (2 * size, 1))  # each with its G
     epoch = kernel(vectors.shape[1])
-    for _ in range(model.epochs):
-        epoch(
-            vectors,
-            squares,
-            biases,
-            cells,
-            cells.view(np.float32)[:, 2],
-            model.x_max,
-            model.exponent,
-            model.alpha,
-        )
+    for _ in range(epochs):
+        epoch(vectors, squares, biases, cells, cells.view(np.float32)[:, 2], x_max, exponent, alpha)
     if not np.isfinite(biases).all():
         raise UserError("GloVe's training diverged. Lower the model's `alpha`.")
     del cells, squares

@@ -29,6 +29,10 @@ class Pretrained(WholeSpace):
     max_words: Count = 500_000
     merged: Literal[False] = False
 
+    @property
+    def pretrained(self) -> bool:
+        return True
+
     def files(self) -> list[Path]:
         return [Path(self.file)]
 

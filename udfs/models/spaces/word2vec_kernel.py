@@ -4,18 +4,16 @@ NumPy makes the random draws for a block of text at once, and one kernel makes t
 """
 
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from udfs.arrays import Floats, Ints
 from udfs.models.base import Training
 from udfs.models.spaces.compiling import Kernel, compiled
+from udfs.models.spaces.negative_sampling import NegativeSampling
 from udfs.models.spaces.rows import rows_of
 from udfs.models.spaces.simd import aligned_zeros, load, prefetch, store, total, zeros
-
-if TYPE_CHECKING:
-    from udfs.models.spaces.word2vec import Word2Vec
 
 MAX_DOT = 6  # beyond it, as in gensim, a prediction teaches nothing
 STEPS = 256  # of the sigmoid's table, in a unit of the dot product
@@ -76,7 +74,7 @@ def kernel(width: int) -> Kernel:
     return update
 
 
-def train(model: "Word2Vec", training: Training, ids: Ints) -> tuple[Floats, Floats]:
+def train(model: NegativeSampling, skipgram: bool, training: Training, ids: Ints) -> tuple[Floats, Floats]:
     """C and T, with a row for each of `ids`."""
     rng, vocabulary = np.random.default_rng(training.seed), training.vocabulary
     counts, dimensions = vocabulary.counts[ids], model.dimensions
@@ -94,9 +92,7 @@ def train(model: "Word2Vec", training: Training, ids: Ints) -> tuple[Floats, Flo
         reach = rng.integers(1, model.window + 1, len(words), np.uint16)
         cursor, drop = rng.integers(len(noise)), fall * len(block.ids)
         schedule = rate, drop / max(len(words), 1)
-        update(
-            contexts, targets, words, offsets, reach, noise, cursor, model.negative, *schedule, model.skipgram
-        )
+        update(contexts, targets, words, offsets, reach, noise, cursor, model.negative, *schedule, skipgram)
         rate -= drop
     return contexts[:, :dimensions].copy(), targets[:, :dimensions].copy()
 

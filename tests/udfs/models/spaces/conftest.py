@@ -5,7 +5,7 @@ import pytest
 
 from udfs.corpus.documents import Documents
 from udfs.models import building
-from udfs.models.base import Need
+from udfs.models.base import Requirement
 
 
 @pytest.fixture
@@ -17,7 +17,7 @@ def train(tmp_path):
         cuts = np.linspace(0, len(documents), blocks + 1).astype(int)
         parts = [documents.take(np.arange(low, high)) for low, high in pairwise(cuts)]
         recipe.check_size(documents.vocabulary)
-        return building.fit({"it": Need(recipe)}, parts, tmp_path)["it"]
+        return building.fit({"it": Requirement(recipe)}, parts, tmp_path)["it"]
 
     return build
 

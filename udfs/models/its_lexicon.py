@@ -1,69 +1,47 @@
-"""Look-ups in ITS, where a word's meaning is its echo."""
+"""A saved ITS, opened for queries. A word's meaning is its echo."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 
 from conf.errors import UserError
-from udfs.arrays import Floats, Ints, Sparse, cosines, load_matrix, row_norms, unit_rows
+from udfs.arrays import Floats, Ints, cosines, load_matrix, paired_cosines, row_norms, unit_rows
 from udfs.corpus.documents import Occurrences
-from udfs.corpus.vocabulary import bags_of_words
-from udfs.evaluation.measures import paired_cosines
-from udfs.models.its import SLAB, Its
-from udfs.models.its_retrieval import ECHOES, Probes, Retrieval
-from udfs.models.saved import ECHO_LENGTHS, TRACES, SavedModel
-from udfs.models.word_echoes import JoinedMemory
-from udfs.queries.lookup import Bags, Lookup
+from udfs.corpus.vocabulary import bags_of_words, load_words
+from udfs.models.capabilities import Bags
+from udfs.models.its_memory import JoinedMemory, Memory
+from udfs.models.its_retrieval import ECHOES, Retrieval
+from udfs.models.its_settings import SLAB, ItsSettings
 
-MANY = 500  # items from which the compiled kernel repays the time that it takes to load
+ECHO_LENGTHS = "echo-lengths"  # the saved matrix of the length of each word's own echo
 
 
-@dataclass(frozen=True)
-class _Retrieval(Retrieval):
-    """The experiment's retrieval, whose probe may leave out the word itself."""
+class ItsLexicon:
+    """The `Lexicon` of ITS.
 
-    include_word: bool = True
-    joined: tuple[Sparse, Floats] | None = None  # the traces, if the compiled kernel is to read them
+    Args:
+        settings: Those that it was trained with.
+        folder: The folder that `Its.save_for_queries` made.
+    """
 
-    def window(self, occurrences: Occurrences) -> Ints:
-        return self._window(occurrences)
-
-    def _window(self, occurrences: Occurrences) -> Ints:
-        window = super()._window(occurrences)
-        return window if self.include_word else window[:, :-1]
-
-    def _echoes(self, probes: Probes) -> Floats:
-        if probes.factors is not None:  # a product of no words would call up every trace
-            return np.asarray(super()._echoes(probes) * (probes.factors >= 0).any(axis=1, keepdims=True))
-        if self.joined is None:
-            return super()._echoes(probes)
-        from udfs.queries.echo_kernel import echoes
-
-        return echoes(*self.joined, probes.vectors)
-
-    def _products(self, probes: Probes, targets: Floats) -> tuple[Floats, Floats]:
-        if self.joined is None or probes.factors is not None:
-            return super()._products(probes, targets)
-        from udfs.queries.echo_kernel import products
-
-        return products(*self.joined, probes.vectors, targets)
-
-
-class TraceLookup(Lookup):
+    space = None
+    include_word = False
     rows_at_once = 4096
 
-    def __init__(self, saved: SavedModel) -> None:
-        self.saved, self.settings = saved, Its.parse(saved.about["queries"]["settings"], "queries")
-        memory = self.settings.load(saved.folder / TRACES)
-        self.memory = memory if self.settings.dimensions else JoinedMemory(memory.words, memory.folder)
-        self.words, self.index = self.memory.words, self.memory.index
+    def __init__(self, settings: ItsSettings, folder: Path) -> None:
+        self.settings, self.words = settings, load_words(folder)
+        self.memory = Memory(self.words, folder) if settings.dimensions else JoinedMemory(self.words, folder)
+        self.index = self.memory.index
+
+    def knows(self, word: str) -> bool:
+        return word in self.index
 
     def profiles(self, bags: Bags) -> Floats:
         if not isinstance(self.memory, JoinedMemory):
             raise UserError(
-                f"{self.saved.folder} has random word vectors, and would need every word's echo. "
+                f"{self.memory.folder.parent} has random word vectors, and would need every word's echo. "
                 "Use ITS with `dimensions = 0`."
             )
         return np.asarray((self.memory.weights @ self._matches(self.memory, bags)).T / self._lengths)
@@ -86,9 +64,8 @@ class TraceLookup(Lookup):
         bags = (bags_of_words([[word] for word in slab], self.index) for slab in slabs)
         return np.hstack([cosines(echoes, self.settings.vectors(bag, self.words)) for bag in bags])
 
-    def reader(self, include_word: bool, items: int) -> _Retrieval:
-        joined = self.memory.joined if items >= MANY and isinstance(self.memory, JoinedMemory) else None
-        return _Retrieval(self.settings, self.memory, include_word, joined)
+    def reader(self, include_word: bool, items: int) -> Retrieval:
+        return Retrieval(self.settings, self.memory, include_word, items)
 
     def _matches(self, memory: JoinedMemory, bags: Bags, items: int = 0) -> Floats:
         """Traces x bags: each unit trace's product with the bag's unit echo."""

@@ -1,30 +1,34 @@
-"""Look-ups in a space."""
+"""A saved space, opened for queries."""
 
+from collections.abc import Mapping
 from functools import cached_property
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from conf.errors import UserError
-from udfs.arrays import Floats, Matrix, dense, row_norms, unit_rows
+from udfs.arrays import Floats, Matrix, dense, paired_cosines, row_norms, unit_rows
 from udfs.corpus.documents import Occurrences
-from udfs.evaluation.measures import paired_cosines
-from udfs.models.readout import Readout, SpaceModel
-from udfs.models.saved import SPACE, SavedModel
+from udfs.models.capabilities import Bags
+from udfs.models.readout import SPARSE_ITEMS, Readout, SpaceModel
 from udfs.models.space import Space
-from udfs.queries.lookup import Bags, Lookup
 
 
-class SpaceLookup(Lookup):
-    """Words are compared by their C vectors, and a context with words as the model's read-out does."""
+class SpaceLexicon:
+    """The `Lexicon` of any space. Words compare by their C vectors, and contexts as in the read-out.
 
-    def __init__(self, saved: SavedModel) -> None:
-        self.saved, self.space = saved, Space.load(saved.folder / SPACE)
+    Args:
+        folder: The folder that `SpaceModel.save_for_queries` made.
+        settings: The settings that it gave.
+    """
+
+    def __init__(self, folder: Path, settings: Mapping[str, Any]) -> None:
+        self.space = Space.load(folder)
         self.words, self.index = self.space.words, self.space.index
-        self.settings = SpaceModel.parse(saved.about["queries"]["settings"], "queries")
+        self.settings = SpaceModel.parse(settings, "queries")
         self.include_word = self.settings.include_word
-        self.is_sparse = bool(sparse.issparse(self.space.contexts))
-        self.rows_at_once = 256 if self.is_sparse else 4096
+        self.rows_at_once = SPARSE_ITEMS if sparse.issparse(self.space.contexts) else 4096
 
     def knows(self, word: str) -> bool:
         """A method may leave a word with a vector of zeros, which has no cosines."""
@@ -41,7 +45,8 @@ class SpaceLookup(Lookup):
         return _against(self.reader(include_word, 1).contexts(occurrences), *self._compared)
 
     def reader(self, include_word: bool, items: int) -> Readout:
-        return Readout.of(self.settings.model_copy(update={"include_word": include_word}), *[self.space] * 2)
+        settings = self.settings.model_copy(update={"include_word": include_word})
+        return Readout.of(settings, self.space, self.space)
 
     def _sums(self, bags: Bags) -> Matrix:
         """Sums of unit vectors, so that each word of a query counts alike."""
@@ -63,10 +68,3 @@ class SpaceLookup(Lookup):
 def _against(queries: Matrix, matrix: Matrix, lengths: Floats) -> Floats:
     with np.errstate(invalid="ignore"):
         return np.asarray((matrix @ dense(unit_rows(queries)).T).T / lengths)
-
-
-def dense_space(lookup: Lookup, purpose: str) -> SpaceLookup:
-    if isinstance(lookup, SpaceLookup) and not lookup.is_sparse:
-        return lookup
-    has = "sparse vectors" if isinstance(lookup, SpaceLookup) else "traces, and no word vectors"
-    raise UserError(f"{purpose} needs dense word vectors, as cbow has. {lookup.saved.folder} has {has}.")

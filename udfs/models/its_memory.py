@@ -1,22 +1,49 @@
-"""ITS's one-hot traces as one matrix, from which every word's echo can be compared at once."""
+"""ITS's memory: its traces on disk, read a slab at a time or joined into one matrix."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 from scipy import sparse
 
-from udfs.arrays import Floats, Matrix, Sparse
-from udfs.models.its import Memory
+from udfs.arrays import Floats, Matrix, Sparse, load_matrix
 
 WORDS_AT_ONCE = 512
 
 
+@dataclass(frozen=True, eq=False)
+class Memory:
+    """The traces on disk. They are read a slab at a time, so they never have to fit in memory.
+
+    A slab is a few thousand traces. Equal traces of one block are stored once, with their lengths added up.
+
+    Attributes:
+        words: The words that the traces count, commonest first.
+        folder: The artefact's folder.
+    """
+
+    words: list[str]
+    folder: Path
+
+    @cached_property
+    def index(self) -> dict[str, int]:
+        """Each word's place in `words`."""
+        return dict(zip(self.words, range(len(self.words)), strict=True))
+
+    def slabs(self) -> Iterator[tuple[Matrix, Floats]]:
+        """In a fixed order: unit traces, one to a column, and their lengths."""
+        for norms in sorted(self.folder.glob("part-*/norms-*.npy")):
+            yield load_matrix(norms.parent, norms.stem.replace("norms", "traces")), np.load(norms)
+
+
 class JoinedMemory(Memory):
-    """Traces that are read once, and kept as a single slab."""
+    """One-hot traces that are read once and kept as a single slab, so that many queries are quick."""
 
     @cached_property
     def joined(self) -> tuple[Sparse, Floats]:
+        """Words x unit traces, and the traces' lengths."""
         traces, norms = zip(*Memory.slabs(self), strict=True)
         whole = sparse.hstack(traces, "csr", np.float32)
         whole.indices, whole.indptr = sparse.safely_cast_index_arrays(whole)  # 32 bits are read faster
