@@ -15,6 +15,8 @@ _CUES_AT_ONCE = 1024
 
 
 class Association(NamedTuple):
+    """A cue word, and one response that people gave to it."""
+
     cue: str
     response: str
     strength: float  # the share of people who gave this response

@@ -29,6 +29,8 @@ BENCHMARKS = ("simlex999", "wordsim353", "men", "analogies", "usf", "raw-c", "ne
 
 
 class Score(NamedTuple):
+    """A model's figure on one benchmark. `coverage` is the share of the items that it could answer."""
+
     benchmark: str
     metric: str
     value: float | None  # None if the model covers too few items. Higher is better.
@@ -63,6 +65,7 @@ def source_files(settings: VectorSettings) -> list[Path]:
 
 
 def citations(settings: VectorSettings) -> list[str]:
+    """The keys in conf/citations.toml of the chosen benchmarks."""
     installed = [_GENSIM_FILES[name][1] for name in chosen(settings) if name in _GENSIM_FILES]
     return installed + [DATASETS[name].citation for name in needed_datasets(settings)]
 
@@ -77,7 +80,13 @@ def evaluate(
 ) -> list[Score]:
     """A model's scores on one benchmark, or none if it does not apply to such a model.
 
-    `artefacts` holds those of both `model.needs()` and `model.encoder_needs()`.
+    Args:
+        benchmark: One of BENCHMARKS, or TABLE.
+        model: The model to test.
+        artefacts: Its loaded artefacts, of `all_needs`.
+        vocabulary: That of its training text.
+        settings: The `[vectors]` table.
+        encoding: That of the user's own table of ratings.
     """
     if benchmark == "raw-c":
         return _scores(benchmark, relatedness.score(model, artefacts, vocabulary, relatedness.read_raw_c()))

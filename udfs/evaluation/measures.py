@@ -9,6 +9,8 @@ from udfs.corpus.tokenizer import words_of
 
 
 class Measure(NamedTuple):
+    """One figure of a benchmark, with the share of its items that the figure rests on."""
+
     metric: str
     value: float | None  # over the covered items; None if they are too few. Higher is better.
     coverage: float  # the share of the benchmark's items that the model could answer

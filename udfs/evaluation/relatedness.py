@@ -18,6 +18,8 @@ from udfs.tables.reader import read_table
 
 
 class SentencePair(NamedTuple):
+    """Two sentences with one word, and people's rating of how related its two uses are."""
+
     word: str  # as both sentences spell it
     sentences: tuple[str, str]
     relatedness: float
@@ -25,6 +27,7 @@ class SentencePair(NamedTuple):
 
 
 def read_raw_c() -> list[SentencePair]:
+    """RAW-C's pairs of sentences, from the downloaded table."""
     table = read_table(required("raw-c"), ["string", "sentence1", "sentence2", "mean_relatedness", "same"])
     sentences = zip(table["sentence1"], table["sentence2"], strict=True)
     rows = zip(table["string"], sentences, numbers_in(table, "mean_relatedness"), table["same"], strict=True)
@@ -34,7 +37,14 @@ def read_raw_c() -> list[SentencePair]:
 def score(
     model: Model, artefacts: Artefacts, vocabulary: Vocabulary, pairs: Sequence[SentencePair]
 ) -> list[Measure]:
-    """Correlations with the ratings, and `auc`: how often a same-sense pair is closer than another pair."""
+    """Correlations with the ratings, and `auc`: how often a same-sense pair is closer than another pair.
+
+    Args:
+        model: Any model. One that cannot represent a word in its context gets no measures.
+        artefacts: Its loaded artefacts, of `all_needs`.
+        vocabulary: That of its training text.
+        pairs: The rated sentences.
+    """
     from sklearn.metrics import roc_auc_score
 
     uses = [(sentence, pair.word) for pair in pairs for sentence in pair.sentences]

@@ -16,6 +16,8 @@ _COLUMNS = ("word1", "word2", "similarity")
 
 
 class RatedPairs(NamedTuple):
+    """Pairs of words, as two lists of equal length, and people's rating of each pair."""
+
     first: list[str]
     second: list[str]
     ratings: Floats

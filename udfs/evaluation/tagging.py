@@ -34,10 +34,12 @@ class TaggedText:
 
 
 def read_uner() -> TaggedText:
+    """The English part of Universal NER, from the downloaded archive."""
     return parse((contents("uner") / "en_pud-ud-test.iob2").read_text(encoding="utf-8").split("\n"))
 
 
 def parse(lines: Sequence[str]) -> TaggedText:
+    """The tokens and tags in the lines of an IOB2 file."""
     tokens, documents = [("", OUTSIDE, 0)], 0
     for line in [*lines, ""]:
         if line.startswith("#"):

@@ -37,7 +37,10 @@ def sentences(settings: ArtificialSettings, ratio: float, seed: int) -> list[str
 
 
 def adapted(model: Model, seed: int = 1) -> Model:
-    """A model with its defaults for this language, wherever the user has set nothing."""
+    """A model with its defaults for this language, wherever the user has set nothing.
+
+    `seed` numbers the corpus, from 1, and shifts the seed of whatever is trained.
+    """
     defaults = model.artificial_settings()
     changes: dict[str, Any] = {
         key: value for key, value in defaults.items() if key not in model.model_fields_set
@@ -51,7 +54,15 @@ def adapted(model: Model, seed: int = 1) -> Model:
 def similarities(
     model: Model, settings: ArtificialSettings, ratio: float, seed: int, scratch: Path
 ) -> Floats:
-    """NOUNS x VERBS: how strongly each probe calls for each verb. It is a cosine, or a rule's score."""
+    """NOUNS x VERBS: how strongly each probe calls for each verb. It is a cosine, or a rule's score.
+
+    Args:
+        model: The model to train and probe.
+        settings: The `[artificial]` table.
+        ratio: How many times as common the dominant meaning is as each other one.
+        seed: Numbers the corpus, from 1.
+        scratch: An existing folder for the model's files.
+    """
     model, texts = adapted(model, seed), sentences(settings, ratio, seed)
     training = Documents.from_texts(texts)
     disambiguator = model.disambiguator(fit(model.needs(), [training], scratch))

@@ -154,6 +154,12 @@ class Readout:
     """score = cos(sum of the context's C' vectors, sum of the cue words' T vectors, rotated onto T').
 
     C and T come from the original text, C' and T' from the rewritten one.
+
+    Attributes:
+        settings: How to read the spaces out.
+        original: The space of the original text.
+        rewritten: That of the rewritten text, which may be the same object.
+        rotation: Dimensions x dimensions, from the first to the second. None if they are the same.
     """
 
     settings: SpaceModel

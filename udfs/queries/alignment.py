@@ -66,6 +66,8 @@ class _Side:
 
 @dataclass(frozen=True, eq=False)
 class Alignment:
+    """One space rotated onto another. `rotation` is dimensions x dimensions, from source to target."""
+
     method: Method
     pairs: int  # that the rotation was fitted to
     rotation: Floats

@@ -18,6 +18,8 @@ ROUNDS = 8
 
 
 class Code(NamedTuple):
+    """Each vector as a sum of a few atoms: their numbers, and the amount of each, in the same shape."""
+
     atoms: Ints  # vectors x SPARSITY
     amounts: Floats
 

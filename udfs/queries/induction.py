@@ -28,6 +28,8 @@ MARGIN = 45  # characters on each side of a concordance line
 
 
 class Sense(NamedTuple):
+    """One meaning that was found: how common it is, its typical words, and some of its occurrences."""
+
     share: float  # of the word's sampled occurrences
     words: tuple[str, ...]
     lines: tuple[str, ...]  # the occurrences that fit it best, each with the word in brackets
@@ -35,9 +37,12 @@ class Sense(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Induction:
+    """Finds meanings in the corpus of one saved model, and keeps what several words can share."""
+
     lookup: Lookup
 
     def senses(self, word: str, method: Method, count: int | None, lines: int) -> list[Sense]:
+        """The word's meanings, the commonest first. `TrainedModel.senses` describes the arguments."""
         if (count is not None and count < 1) or lines < 0:
             raise UserError("Ask for 1 or more senses, and 0 or more lines.")
         found = self.atoms_of(word, count) if method == "atoms" else None

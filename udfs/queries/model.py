@@ -31,6 +31,9 @@ def load_model(path: Path | str, *seeds: Path | str) -> "TrainedModel":
     """Opens a folder that TrainModels saved, or several that hold one model under different seeds.
 
     A pattern with * stands for its matches, and models/cbow for models/cbow-seed-* if only those exist.
+
+    Raises:
+        UserError: If there is no such model, if it is damaged, or if several differ in more than their seed.
     """
     folders = {folder.resolve(): folder for given in (path, *seeds) for folder in _folders(Path(given))}
     lookups = [_open(folder) for folder in folders.values()]
@@ -47,7 +50,22 @@ def load_model(path: Path | str, *seeds: Path | str) -> "TrainedModel":
 
 @dataclass(frozen=True, eq=False, repr=False)
 class TrainedModel:
-    """One saved model. With several seeds, each cosine is their mean, and has their spread as `sd`."""
+    """One saved model. With several seeds, each cosine is their mean, and has their spread as `sd`.
+
+    `load_model` makes one. A mistake, such as an unknown word, raises a UserError.
+
+    Examples:
+        >>> from tempfile import TemporaryDirectory
+        >>> from udfs.corpus.documents import Documents
+        >>> from udfs.models.registry import resolve
+        >>> from udfs.models.saved import train_and_save
+        >>> text = Documents.from_texts(["muddy river shore", "rich money lender"])
+        >>> with TemporaryDirectory() as scratch:
+        ...     train_and_save(resolve(["its"], {})["its"], text, Path(scratch, "its"))
+        ...     model = load_model(Path(scratch, "its"))
+        ...     model.disambiguate("the [bank] of the river", ["shore", "lender"]).predicted
+        'shore'
+    """
 
     seeds: tuple[Lookup, ...]
 
@@ -59,6 +77,7 @@ class TrainedModel:
 
     @property
     def words(self) -> list[str]:
+        """The words that it knows, commonest first."""
         return self._first.words
 
     @property
@@ -72,13 +91,20 @@ class TrainedModel:
         return self._only("A space").space
 
     def neighbours(self, *words: str, top: int = 10, min_count: int = MIN_COUNT) -> list[Score]:
-        """The words nearest to a word, or to the sum of several."""
+        """The words nearest to a word, or to the sum of several.
+
+        Args:
+            words: One word, or several.
+            top: How many to list, the nearest first.
+            min_count: Words that the corpus has less often are not offered.
+        """
         if not (known := self._first.known(words)):
             raise UserError("Give at least one word.")
         allowed = self._offered(min_count, known)
         return best(self.words, [seed.lexicon.profiles([known])[0] for seed in self.seeds], allowed, top)
 
     def similarity(self, first: str, second: str) -> Score:
+        """The cosine of two words."""
         return self.similarities(first, [second])[0]
 
     def similarities(self, word: str, others: Sequence[str]) -> list[Score]:
@@ -94,7 +120,14 @@ class TrainedModel:
     def predict(
         self, sentence: str, top: int = 10, min_count: int = MIN_COUNT, include_word: bool | None = None
     ) -> list[Score]:
-        """The words that the context of the bracketed word calls for, but for stop words and its own."""
+        """The words that the context of the bracketed word calls for, but for stop words and its own.
+
+        Args:
+            sentence: Text with one word in brackets, such as "the [bank] of the river".
+            top: How many to list, the best first.
+            min_count: Words that the corpus has less often are not offered.
+            include_word: Whether the bracketed word is part of its context. None follows the model.
+        """
         text, position = locate(sentence)
         occurrences, include = occurrences_in([text], [position], self._first), self._includes(include_word)
         (window,) = self._first.lexicon.reader(include, 1).window(occurrences)
@@ -118,7 +151,14 @@ class TrainedModel:
         include_word: bool | None = None,
         pos: wordnet.Pos | None = None,
     ) -> Reading:
-        """The context's cosine with each of `senses` or, with none, of the word's WordNet synsets."""
+        """The context's cosine with each of `senses` or, with none, of the word's WordNet synsets.
+
+        Args:
+            sentence: Text with one word in brackets, such as "the [bank] of the river".
+            senses: Each meaning's cue words, as "shore river, lender" or ["shore river", "lender"].
+            include_word: Whether the bracketed word is part of its context. None follows the model.
+            pos: Keeps the synsets of one part of speech.
+        """
         text, position = locate(sentence)
         meanings = self._meanings(words_of(text)[position], senses, pos)
         (reading,) = read(self.seeds, [Stimulus(text, position, meanings)], self._includes(include_word))
@@ -135,7 +175,19 @@ class TrainedModel:
         pos: wordnet.Pos | None = None,
         encoding: str = "utf-8",
     ) -> stimuli.Columns:
-        """`disambiguate` for a table. Each row has its own `senses`, unless they are given for all."""
+        """`disambiguate` for a table. Each row has its own `senses`, unless they are given for all.
+
+        Args:
+            path: A table with the column `sentence`.
+            senses: The meanings of every row, as for `disambiguate`.
+            include_word: Whether the target is part of its context. None follows the model.
+            use_wordnet: Takes each target's synsets as its meanings.
+            pos: Keeps the synsets of one part of speech.
+            encoding: That of the file.
+
+        Returns:
+            The table's columns and then ours, each a list with a cell for each row.
+        """
         if use_wordnet:
             wordnet.prepare(wordnet.ENGLISH)  # so that a failed download is not reported row by row
         elif senses is not None:
@@ -154,7 +206,14 @@ class TrainedModel:
     def senses(
         self, word: str, method: induction.Method = "clusters", count: int | None = None, lines: int = 3
     ) -> list[induction.Sense]:
-        """A word's meanings, found without labels, the commonest first."""
+        """A word's meanings, found without labels, the commonest first.
+
+        Args:
+            word: A word of the model's corpus.
+            method: "clusters" of its contexts, or the "atoms" that add up to its vector.
+            count: The most meanings to find. None leaves that to the method.
+            lines: How many concordance lines each meaning gets.
+        """
         _check_method(method, induction.Method)
         return self._induction.senses(self._first.known([word])[0], method, count, lines)
 

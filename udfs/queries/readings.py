@@ -27,13 +27,22 @@ Meanings = tuple[Meaning, ...]
 
 
 class Stimulus(NamedTuple):
+    """A sentence, the place of its ambiguous word, and the meanings to choose from."""
+
     text: str
     position: int  # of the ambiguous word among the tokens
     meanings: Meanings
 
 
 class Reading(NamedTuple):
-    """`status` is "ok"; or "partial: ..." if some cue words are unknown; or else why there are no cosines."""
+    """What a model made of one stimulus.
+
+    `status` is "ok"; or "partial: ..." if some cue words are unknown; or else why there are no cosines.
+
+    Examples:
+        >>> Reading("ok", ("river",), (Score("shore", 0.6), Score("lender", 0.1))).predicted
+        'shore'
+    """
 
     status: str
     context: tuple[str, ...] = ()  # the words that the model used
@@ -81,7 +90,16 @@ def naming_unknown(lookup: Lookup) -> Callable[[str], str]:
 
 
 def read(seeds: Sequence[Lookup], stimuli: Sequence[Stimulus], include_word: bool) -> list[Reading]:
-    """Stimuli with the same meanings are scored together, a bounded number at a time."""
+    """Scores stimuli. Those with the same meanings are scored together, a bounded number at a time.
+
+    Args:
+        seeds: One saved model, under one or more seeds.
+        stimuli: What to score.
+        include_word: Whether the ambiguous word is part of its context.
+
+    Returns:
+        A reading for each stimulus, in their order.
+    """
     lookup = seeds[0]
     if not lookup.saved.about["queries"]["standard"]:
         raise UserError(

@@ -11,6 +11,8 @@ from udfs.arrays import Bools, Floats
 
 
 class Score(NamedTuple):
+    """A word or a meaning, with its cosine. That is None if the model cannot tell."""
+
     label: str  # a word or a meaning
     cosine: float | None
     sd: float | None = None  # the sample standard deviation over seeds, if there are several
@@ -24,6 +26,7 @@ def over_seeds(by_seed: Sequence[Floats]) -> tuple[Floats, Floats]:
 
 
 def scores_of(labels: Sequence[str], means: Sequence[float], spreads: Sequence[float]) -> list[Score]:
+    """A Score for each label, with None in place of NaN."""
     return [
         Score(label, None if math.isnan(mean) else mean, None if math.isnan(sd) else sd)
         for label, mean, sd in zip(labels, means, spreads, strict=True)

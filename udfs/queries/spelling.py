@@ -18,6 +18,7 @@ class Spellings:
         self._lengths, self._letters = _outlines(words)
 
     def nearest(self, word: str, count: int = 3) -> list[str]:
+        """Up to `count` of the words that are spelt most like `word`, the nearest first."""
         length, letters = _outlines([word])
         distances = np.bitwise_count(self._letters ^ letters) + np.abs(self._lengths - length)
         shortlist = np.argsort(np.minimum(distances, 255).astype(np.uint8), kind="stable")[:SHORTLIST]

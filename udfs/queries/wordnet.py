@@ -25,6 +25,8 @@ RELATIONS = {
 
 
 class Relation(NamedTuple):
+    """A synset that is related to one of a word's own, with its words and its definition."""
+
     synset: str  # one of the word's
     relation: str  # "synset" for the synset itself, or a key of RELATIONS
     related: str
@@ -35,6 +37,7 @@ class Relation(NamedTuple):
 
 
 def datasets_for(language: str) -> list[str]:
+    """The data sets that WordNet needs for a language, such as "fra"."""
     return ["wordnet"] if language == ENGLISH else ["wordnet", "omw"]
 
 
@@ -78,6 +81,7 @@ def synset_meanings(word: str, lookup: Lookup, pos: Pos | None) -> Meanings:
 
 
 def gloss(synset: str) -> str:
+    """The definition of a synset, such as "bank.n.01"."""
     return str(prepare(ENGLISH).synset(synset).definition())
 
 
@@ -98,6 +102,7 @@ def _synsets(word: str, language: str, pos: Pos | None) -> list[Any]:
 
 
 def prepare(language: str) -> Any:
+    """NLTK's WordNet, after any download that the language needs."""
     for name in datasets_for(language):
         download(name)
     wordnet = _open(present("omw"))

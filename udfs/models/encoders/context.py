@@ -45,12 +45,18 @@ SCALES = (
 
 @dataclass(frozen=True)
 class ContextEncoder:
-    """Each part has length sqrt(weight), so a dot product is the weighted sum of the parts' cosines."""
+    """Each part has length sqrt(weight), so a dot product is the weighted sum of the parts' cosines.
+
+    Attributes:
+        space: The word vectors.
+        window: The most words seen on each side.
+    """
 
     space: Space
     window: int
 
     def encode(self, occurrences: Occurrences) -> list[Matrix]:
+        """The parts that docs/rules.md lists, each with a row for each occurrence."""
         window = occurrences.window(self.window)
         vectors = self._vectors(occurrences, window)
         known = np.append(vectors.any(axis=1), False)[window].any(axis=1)

@@ -17,7 +17,14 @@ def _folder_or_name(name: str, info: ValidationInfo) -> str:
 
 
 class Transformer(Model):
-    """Sums the last `layers` hidden states. An occurrence is their mean over its pieces, and over all."""
+    """Sums the last `layers` hidden states. An occurrence is their mean over its pieces, and over all.
+
+    Attributes:
+        name: A name on the Hugging Face hub, or a folder with a model and its tokenizer.
+        layers: How many of the last layers are summed.
+        max_pieces: A longer document is cut to this many word pieces, centred on the word.
+        precision: The type of its numbers. "auto" takes bfloat16 where the hardware has it.
+    """
 
     libraries = ("torch", "transformers")
     citations = ("wolf2020",)

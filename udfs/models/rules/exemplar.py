@@ -11,7 +11,20 @@ from udfs.models.rules.rule import Rule, Scorer
 
 
 class Exemplar(Rule):
-    """score = the sum over a meaning's n examples of max(cosine, 0)^power, over n^correction."""
+    """score = the sum over a meaning's n examples of max(cosine, 0)^power, over n^correction.
+
+    Attributes:
+        power: Higher values leave more to the nearest examples.
+        correction: 0 gives the sum of the similarities, and 1 their mean.
+
+    Examples:
+        >>> from udfs.models.registry import resolve
+        >>> rule = resolve(["exemplar"], {})["exemplar"]
+        >>> examples = Features.of([np.array([[1.0, 0.0], [0.8, 0.6], [0.0, 1.0]])])
+        >>> scorer = rule.fit(examples, labels=np.array([0, 0, 1]))
+        >>> scorer(examples.gram()).argmax(axis=1).tolist()
+        [0, 0, 1]
+    """
 
     power: Annotated[float, Field(gt=0, le=50)] = 8.0
     correction: Annotated[float, Field(ge=0, le=1)] = 0.5

@@ -15,13 +15,23 @@ COSINES_AT_ONCE = 2**22
 
 @dataclass(frozen=True, eq=False)
 class Features:
-    """A row for each occurrence, of length 1 or 0. Dense and sparse columns are kept apart, for speed."""
+    """A row for each occurrence, of length 1 or 0. Dense and sparse columns are kept apart, for speed.
+
+    Attributes:
+        dense: Occurrences x the columns of the encoder's dense parts.
+        sparse: Occurrences x the columns of its sparse parts.
+
+    Examples:
+        >>> Features.of([np.array([[2.0, 0.0], [0.0, 5.0]])]).gram().tolist()
+        [[1.0, 0.0], [0.0, 1.0]]
+    """
 
     dense: Floats
     sparse: Sparse
 
     @classmethod
     def of(cls, parts: Sequence[Matrix]) -> Self:
+        """Joins what an encoder gave, side by side, and scales each row to length 1."""
         none = np.empty((parts[0].shape[0], 0))
         full = np.hstack([none, *(part for part in parts if not sparse.issparse(part))], dtype=np.float32)
         thin = sparse.hstack([sparse.csr_array(none), *filter(sparse.issparse, parts)], "csr", np.float32)
@@ -36,6 +46,7 @@ class Features:
 
     @cached_property
     def lengths(self) -> Floats:
+        """Each row's length: 1, or 0 for an occurrence with no usable context."""
         return np.hypot(row_norms(self.dense), row_norms(self.sparse))
 
     @cached_property
@@ -43,6 +54,7 @@ class Features:
         return self.sparse.T.tocsr()
 
     def take(self, rows: Ints) -> "Features":
+        """The features of some of the occurrences."""
         return Features(self.dense[rows], self.sparse[rows])
 
     def cosines(self, other: "Features") -> Iterator[tuple[slice, Floats]]:

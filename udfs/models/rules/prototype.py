@@ -12,7 +12,16 @@ from udfs.models.rules.rule import Rule, Scorer
 
 
 class Prototype(Rule):
-    """score = the cosine with the mean of a meaning's examples."""
+    """score = the cosine with the mean of a meaning's examples.
+
+    Examples:
+        >>> from udfs.models.registry import resolve
+        >>> rule = resolve(["prototype"], {})["prototype"]
+        >>> examples = Features.of([np.array([[1.0, 0.0], [0.8, 0.6], [0.0, 1.0]])])
+        >>> scorer = rule.fit(examples, labels=np.array([0, 0, 1]))
+        >>> scorer(examples.gram()).argmax(axis=1).tolist()
+        [0, 0, 1]
+    """
 
     def fit(self, examples: Features, labels: Ints) -> Scorer:
         bounds = offsets_of(np.bincount(labels))
@@ -28,7 +37,12 @@ class Prototype(Rule):
 
 
 class MultiPrototype(Prototype):
-    """score = the best cosine with the centres of clusters of its examples (Reisinger & Mooney 2010)."""
+    """score = the best cosine with the centres of clusters of its examples (Reisinger & Mooney 2010).
+
+    Attributes:
+        clusters: The most centres that a meaning has.
+        seed: Seeds the first partition of k-means.
+    """
 
     citations = ("reisinger2010",)
 

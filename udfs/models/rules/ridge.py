@@ -18,6 +18,18 @@ class Ridge(Rule):
 
     f minimises sum_i w_i |y_i - f(x_i)|^2 + penalty |f|^2, with the cosine as its kernel. y_i is one-hot for
     the meaning of example i, less 1 / meanings, and the weights w give each meaning the same total.
+
+    Attributes:
+        penalty: How strongly f is held to zero.
+        prior: The weight of a meaning's frequency. None sets it for each word, from the leave-one-out error.
+
+    Examples:
+        >>> from udfs.models.registry import resolve
+        >>> rule = resolve(["ridge"], {})["ridge"]
+        >>> examples = Features.of([np.array([[1.0, 0.0], [0.8, 0.6], [0.0, 1.0]])])
+        >>> scorer = rule.fit(examples, labels=np.array([0, 0, 1]))
+        >>> scorer(examples.gram()).argmax(axis=1).tolist()
+        [0, 0, 1]
     """
 
     penalty: Annotated[float, Field(ge=1e-3)] = 0.25

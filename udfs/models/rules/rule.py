@@ -18,7 +18,15 @@ Scorer = Callable[[Floats], Floats]  # from cosines, items x examples, to scores
 
 
 class Rule(Model):
-    """Decides from the cosines of an item with the examples."""
+    """Decides from the cosines of an item with the examples.
+
+    A subclass defines `fit`. docs/rules.md has each rule's equation.
+
+    Attributes:
+        encoder: The model that turns occurrences into features: a space or a transformer.
+        context_window: The most words seen on each side. None leaves that to the encoder.
+        examples_per_word: Above this total, a word's largest meanings are thinned.
+    """
 
     supervised = True
     default_encoder = "cbow"
@@ -50,21 +58,31 @@ class Rule(Model):
 
     @abstractmethod
     def fit(self, examples: Features, labels: Ints) -> Scorer:
-        """`labels` number the examples' meanings from 0, in order and with no gap."""
+        """Learns one word's meanings.
+
+        Args:
+            examples: A row for each example.
+            labels: The examples' meanings, numbered from 0, in order and with no gap.
+
+        Returns:
+            A function from cosines, items x examples, to scores, items x meanings.
+        """
 
 
 @dataclass(frozen=True)
 class Classifier:
-    """A rule with its encoder."""
+    """A rule with its encoder: the rule's disambiguator."""
 
     rule: Rule
     encoder: Encoder
 
     def score(self, occurrences: Occurrences, problems: Sequence[Problem]) -> list[Floats]:
+        """For each problem, items x meanings. NaN for a meaning with no examples, or an empty context."""
         features = self.features(occurrences)
         return [self.fit(features, problem.meanings)(features.take(problem.items)) for problem in problems]
 
     def features(self, occurrences: Occurrences) -> Features:
+        """The encoded occurrences. Rules over the same encoder and window share them."""
         key = f"{type(self.rule.encoder)} {self.rule.encoder!r} within {self.rule.context_window}"
         features: Features = occurrences.remember(key, lambda: Features.of(self.encoder.encode(occurrences)))
         return features

@@ -23,6 +23,12 @@ class Beagle(FrequentWords, BlockRecipe):
     Context is the sum of the environment vectors of the sentence's other non-stop words. Order is the sum
     of the n-grams around the occurrence, which a placeholder replaces, each bound from left to right.
     By permutation it is Σ Π^d e, over the words d places away (Sahlgren, Holst & Kanerva 2008).
+
+    docs/spaces.md lists the settings.
+
+    Examples:
+        >>> Beagle(dimensions=64, order="none").train(["the cat saw the dog", "the dog ran"]).contexts.shape
+        (5, 64)
     """
 
     libraries = ("numba",)

@@ -14,7 +14,14 @@ from udfs.models.spaces.svd import truncated_svd
 
 
 class CountVectors(CountingSpace):
-    """With M ≈ U Σ Vᵀ, T = U Σ^power and C = V Σ^power. Unreduced, a word's one vector is its row of M."""
+    """With M ≈ U Σ Vᵀ, T = U Σ^power and C = V Σ^power. Unreduced, a word's one vector is its row of M.
+
+    docs/spaces.md lists the settings.
+
+    Examples:
+        >>> CountVectors(dimensions=2).train(["the cat saw the dog", "the dog ran"]).contexts.shape
+        (5, 2)
+    """
 
     citations = ("levy2014", "levy2015")
 
@@ -50,7 +57,10 @@ class CountVectors(CountingSpace):
 
 
 def ppmi(counts: Sparse, smoothing: float, shift: float) -> Sparse:
-    """max(0, ln(P(c | w) / P(c)) - ln shift), with P(c) in proportion to (c's count)^smoothing."""
+    """max(0, ln(P(c | w) / P(c)) - ln shift), with P(c) in proportion to (c's count)^smoothing.
+
+    `counts` is words x contexts, and so is the result.
+    """
     smoothed = counts.sum(axis=0, dtype=np.float64) ** smoothing
     by_column = (shift * smoothed / smoothed.sum()).astype(np.float32)
     by_row = counts.sum(axis=1, dtype=np.float64).astype(np.float32)

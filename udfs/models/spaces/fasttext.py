@@ -17,6 +17,12 @@ class FastText(NegativeSampling):
     """word2vec in which a word's C vector is the mean of its own and those of its character n-grams.
 
     A pseudo-homonym is spelt as one character of its own, so it shares no n-gram with its two words.
+
+    docs/spaces.md lists the settings.
+
+    Examples:
+        >>> FastText(dimensions=8, buckets=100).train(["the cat saw the dog", "the dog ran"]).contexts.shape
+        (5, 8)
     """
 
     citations = ("bojanowski2017", "rehurek2010")

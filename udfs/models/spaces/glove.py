@@ -15,6 +15,12 @@ class Glove(CountingSpace):
 
     The biases take up the two words' frequencies and leave their association to T·C. They are dropped,
     so that the read-out does not favour the commoner meaning through them.
+
+    docs/spaces.md lists the settings.
+
+    Examples:
+        >>> Glove(dimensions=8).train(["the cat saw the dog", "the dog ran"]).contexts.shape
+        (5, 8)
     """
 
     libraries = ("numba",)

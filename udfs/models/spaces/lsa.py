@@ -12,7 +12,14 @@ from udfs.models.spaces.svd import truncated_svd
 
 
 class Lsa(FrequentWords, WholeSpace):
-    """A word's vector is its row of U Σ, from the SVD of the log-entropy word-by-document matrix."""
+    """A word's vector is its row of U Σ, from the SVD of the log-entropy word-by-document matrix.
+
+    docs/spaces.md lists the settings.
+
+    Examples:
+        >>> Lsa(dimensions=2).train(["the cat saw the dog", "the dog ran"]).contexts.shape
+        (5, 2)
+    """
 
     citations = ("landauer1997",)
     probe_with_word = True

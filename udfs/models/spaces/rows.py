@@ -27,6 +27,7 @@ class FrequentWords(SpaceModel):
     unit_length: bool = False
 
     def ids(self, vocabulary: Vocabulary) -> Ints:
+        """The ids of the words that get a vector, commonest first."""
         return frequent(vocabulary, self.min_count)
 
     def check_size(self, vocabulary: Vocabulary) -> None:

@@ -31,6 +31,8 @@ def aligned_zeros(*shape: int) -> Floats:
 
 
 class Row(types.Type):  # type: ignore[misc]
+    """Numba's type for one row of a matrix, held in vector registers."""
+
     def __init__(self, width: int) -> None:
         self.width = width
         super().__init__(f"Row({width})")

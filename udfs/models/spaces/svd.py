@@ -11,6 +11,9 @@ def truncated_svd(matrix: Sparse, dimensions: int, power: float, seed: int) -> t
     """U Σ^power and V Σ^power of matrix ≈ U Σ Vᵀ, in float32, the largest singular values first.
 
     Columns past the matrix's rank are zeros, so that spaces with equal settings have equal widths.
+
+    Returns:
+        Rows x `dimensions`, and columns x `dimensions`.
     """
     if matrix.shape[0] < matrix.shape[1]:
         return truncated_svd(matrix.T, dimensions, power, seed)[::-1]
