@@ -5,19 +5,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from udfs.arrays import Bools, Matrix
+from udfs.arrays import paired_cosines
 from udfs.corpus.documents import Documents, Occurrences
 from udfs.corpus.tokenizer import words_of
 from udfs.corpus.vocabulary import Vocabulary
 from udfs.datasets.download import required
-from udfs.evaluation.measures import Measure, correlations, paired_cosines, rows_of, spelling
+from udfs.evaluation.measures import Measure, correlations, spelling
 from udfs.models.base import Artefacts, Model
-from udfs.models.readout import Readout, SpaceModel
+from udfs.models.capabilities import InContext, ReadsInContext
 from udfs.tables.numbers import numbers_in
 from udfs.tables.reader import read_table
 
 
 class SentencePair(NamedTuple):
+    """Two sentences with one word, and people's rating of how related its two uses are."""
+
     word: str  # as both sentences spell it
     sentences: tuple[str, str]
     relatedness: float
@@ -25,6 +27,7 @@ class SentencePair(NamedTuple):
 
 
 def read_raw_c() -> list[SentencePair]:
+    """RAW-C's pairs of sentences, from the downloaded table."""
     table = read_table(required("raw-c"), ["string", "sentence1", "sentence2", "mean_relatedness", "same"])
     sentences = zip(table["sentence1"], table["sentence2"], strict=True)
     rows = zip(table["string"], sentences, numbers_in(table, "mean_relatedness"), table["same"], strict=True)
@@ -34,7 +37,14 @@ def read_raw_c() -> list[SentencePair]:
 def score(
     model: Model, artefacts: Artefacts, vocabulary: Vocabulary, pairs: Sequence[SentencePair]
 ) -> list[Measure]:
-    """Correlations with the ratings, and `auc`: how often a same-sense pair is closer than another pair."""
+    """Correlations with the ratings, and `auc`: how often a same-sense pair is closer than another pair.
+
+    Args:
+        model: Any model. One that cannot represent a word in its context gets no measures.
+        artefacts: Its loaded artefacts, of `all_needs`.
+        vocabulary: That of its training text.
+        pairs: The rated sentences.
+    """
     from sklearn.metrics import roc_auc_score
 
     uses = [(sentence, pair.word) for pair in pairs for sentence in pair.sentences]
@@ -57,17 +67,10 @@ def score(
     return [*correlations(cosines, ratings), Measure("auc", auc, float(covered.mean()))]
 
 
-def _meanings(
-    model: Model, artefacts: Artefacts, occurrences: Occurrences
-) -> tuple[list[Matrix], Bools] | None:
-    """Each occurrence's meaning, in one or more parts, and whether the model knows the word itself."""
-    vocabulary = occurrences.vocabulary
-    if isinstance(model, SpaceModel):
-        space = artefacts["original"]
-        readout = Readout.of(model.model_copy(update={"include_word": True}), space, space)
-        return [readout.contexts(occurrences)], rows_of(space, vocabulary.spell(occurrences.ids)) >= 0
-    if model.can("as_encoder"):
-        return model.as_encoder(artefacts).encode(occurrences), np.ones(len(occurrences), bool)
-    if model.can("disambiguator") and (echoes := getattr(model.disambiguator(artefacts), "echoes", None)):
-        return [echoes(occurrences)], vocabulary.counts[occurrences.ids] > 0
+def _meanings(model: Model, artefacts: Artefacts, occurrences: Occurrences) -> InContext | None:
+    """Each occurrence's meaning by the model's own account, or else its encoding. None if it has neither."""
+    if isinstance(model, ReadsInContext):
+        return model.in_context(artefacts, occurrences)
+    if model.encodes:
+        return InContext(model.as_encoder(artefacts).encode(occurrences), np.ones(len(occurrences), bool))
     return None

@@ -10,7 +10,7 @@ from scipy import sparse
 from udfs.arrays import Bools, Ints, Matrix, dense, unit_rows
 from udfs.corpus.tokenizer import words_of
 from udfs.datasets.download import contents
-from udfs.evaluation.measures import Measure, rows_of
+from udfs.evaluation.measures import Measure
 from udfs.models.space import Space
 
 FOLDS = 5
@@ -34,10 +34,12 @@ class TaggedText:
 
 
 def read_uner() -> TaggedText:
+    """The English part of Universal NER, from the downloaded archive."""
     return parse((contents("uner") / "en_pud-ud-test.iob2").read_text(encoding="utf-8").split("\n"))
 
 
 def parse(lines: Sequence[str]) -> TaggedText:
+    """The tokens and tags in the lines of an IOB2 file."""
     tokens, documents = [("", OUTSIDE, 0)], 0
     for line in [*lines, ""]:
         if line.startswith("#"):
@@ -52,7 +54,7 @@ def parse(lines: Sequence[str]) -> TaggedText:
 def score(space: Space, text: TaggedText) -> list[Measure]:
     """With unit vectors as features. Coverage is the share of word tokens that have one."""
     words, ids = text.distinct
-    rows = rows_of(space, words)
+    rows = space.rows(words)
     known = unit_rows(space.contexts[rows[rows >= 0]])
     if not known.shape[0]:
         return [Measure(metric, None, 0.0) for metric in ("f1", "token_f1")]

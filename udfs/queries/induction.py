@@ -12,11 +12,11 @@ from udfs.corpus.documents import Occurrences
 from udfs.corpus.tokenizer import spans_of
 from udfs.corpus.vocabulary import bags_of_ids
 from udfs.datasets.download import cache_folder
-from udfs.models.rules.prototype import k_means
+from udfs.models.clustering import k_means
+from udfs.models.space import Space
 from udfs.queries import atoms
 from udfs.queries.lookup import Lookup
 from udfs.queries.scores import best
-from udfs.queries.vectors import SpaceLookup, dense_space
 
 Method = Literal["clusters", "atoms"]
 
@@ -28,6 +28,8 @@ MARGIN = 45  # characters on each side of a concordance line
 
 
 class Sense(NamedTuple):
+    """One meaning that was found: how common it is, its typical words, and some of its occurrences."""
+
     share: float  # of the word's sampled occurrences
     words: tuple[str, ...]
     lines: tuple[str, ...]  # the occurrences that fit it best, each with the word in brackets
@@ -35,9 +37,12 @@ class Sense(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Induction:
+    """Finds meanings in the corpus of one saved model, and keeps what several words can share."""
+
     lookup: Lookup
 
     def senses(self, word: str, method: Method, count: int | None, lines: int) -> list[Sense]:
+        """The word's meanings, the commonest first. `TrainedModel.senses` describes the arguments."""
         if (count is not None and count < 1) or lines < 0:
             raise UserError("Ask for 1 or more senses, and 0 or more lines.")
         found = self.atoms_of(word, count) if method == "atoms" else None
@@ -88,7 +93,7 @@ class Induction:
 
     def atoms_of(self, word: str, count: int | None) -> Floats:
         """The atoms that add up to the word's vector, the largest part first."""
-        vector = self._centred(self._space.space.contexts[[self.lookup.index[word]]])
+        vector = self._centred(self._space.contexts[[self.lookup.index[word]]])
         (chosen,), (amounts,) = atoms.encode(vector, self._atoms, count or atoms.SPARSITY)
         order = np.argsort(-amounts)[: max(1, np.count_nonzero(amounts > 0))]
         return np.asarray(self._atoms[chosen[order]])
@@ -99,7 +104,7 @@ class Induction:
 
     def _embed(self, bags: Sparse) -> Matrix:
         """The weighted sum of the words' centred unit vectors. ITS and sparse spaces keep the bags."""
-        if not isinstance(self.lookup, SpaceLookup) or self.lookup.is_sparse:
+        if not self.lookup.has_dense_vectors:
             return bags
         used = np.unique(bags.indices)
         return bags[:, used] @ self._centred(self.lookup.space.contexts[used])
@@ -141,16 +146,16 @@ class Induction:
         return rows, vocabulary.idf[ids] + np.float32(1e-3)
 
     @property
-    def _space(self) -> SpaceLookup:
-        return dense_space(self.lookup, "Sparse coding")
+    def _space(self) -> Space:
+        return self.lookup.dense_space("Sparse coding")
 
     @cached_property
     def _centre(self) -> Floats:
-        return np.asarray(unit_rows(self._space.space.contexts[: atoms.WORDS]).mean(axis=0))
+        return np.asarray(unit_rows(self._space.contexts[: atoms.WORDS]).mean(axis=0))
 
     @cached_property
     def _common(self) -> Floats:
-        return self._centred(self._space.space.contexts[: atoms.WORDS])
+        return self._centred(self._space.contexts[: atoms.WORDS])
 
     @cached_property
     def _atoms(self) -> Floats:

@@ -1,8 +1,7 @@
 """The Python API over saved models. docs/queries.md describes it."""
 
 import glob
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
@@ -14,15 +13,13 @@ import pyarrow as pa
 from conf.errors import UserError, suggest
 from udfs.arrays import Bools
 from udfs.corpus.tokenizer import words_of
-from udfs.models.saved import ABOUT, SPACE, TRACES, SavedModel
+from udfs.models.saved import ABOUT, SavedModel
 from udfs.models.space import Space
 from udfs.queries import alignment, induction, stimuli, wordnet
 from udfs.queries.export import export_space
 from udfs.queries.lookup import Lookup
 from udfs.queries.readings import Meanings, Reading, Stimulus, meanings_in, occurrences_in, read
 from udfs.queries.scores import Score, best, over_seeds, scores_of
-from udfs.queries.traces import TraceLookup
-from udfs.queries.vectors import SpaceLookup, dense_space
 from udfs.tables.sentences import locate
 
 MIN_COUNT = 5
@@ -34,6 +31,9 @@ def load_model(path: Path | str, *seeds: Path | str) -> "TrainedModel":
     """Opens a folder that TrainModels saved, or several that hold one model under different seeds.
 
     A pattern with * stands for its matches, and models/cbow for models/cbow-seed-* if only those exist.
+
+    Raises:
+        UserError: If there is no such model, if it is damaged, or if several differ in more than their seed.
     """
     folders = {folder.resolve(): folder for given in (path, *seeds) for folder in _folders(Path(given))}
     lookups = [_open(folder) for folder in folders.values()]
@@ -50,7 +50,22 @@ def load_model(path: Path | str, *seeds: Path | str) -> "TrainedModel":
 
 @dataclass(frozen=True, eq=False, repr=False)
 class TrainedModel:
-    """One saved model. With several seeds, each cosine is their mean, and has their spread as `sd`."""
+    """One saved model. With several seeds, each cosine is their mean, and has their spread as `sd`.
+
+    `load_model` makes one. A mistake, such as an unknown word, raises a UserError.
+
+    Examples:
+        >>> from tempfile import TemporaryDirectory
+        >>> from udfs.corpus.documents import Documents
+        >>> from udfs.models.registry import resolve
+        >>> from udfs.models.saved import train_and_save
+        >>> text = Documents.from_texts(["muddy river shore", "rich money lender"])
+        >>> with TemporaryDirectory() as scratch:
+        ...     train_and_save(resolve(["its"], {})["its"], text, Path(scratch, "its"))
+        ...     model = load_model(Path(scratch, "its"))
+        ...     model.disambiguate("the [bank] of the river", ["shore", "lender"]).predicted
+        'shore'
+    """
 
     seeds: tuple[Lookup, ...]
 
@@ -62,6 +77,7 @@ class TrainedModel:
 
     @property
     def words(self) -> list[str]:
+        """The words that it knows, commonest first."""
         return self._first.words
 
     @property
@@ -72,18 +88,23 @@ class TrainedModel:
     @property
     def space(self) -> Space:
         """Its words and its matrices C and T, memory-mapped."""
-        if not isinstance(only := self._only("A space"), SpaceLookup):
-            raise UserError(f"{only.saved.folder} has traces, and no word vectors.")
-        return only.space
+        return self._only("A space").space
 
     def neighbours(self, *words: str, top: int = 10, min_count: int = MIN_COUNT) -> list[Score]:
-        """The words nearest to a word, or to the sum of several."""
+        """The words nearest to a word, or to the sum of several.
+
+        Args:
+            words: One word, or several.
+            top: How many to list, the nearest first.
+            min_count: Words that the corpus has less often are not offered.
+        """
         if not (known := self._first.known(words)):
             raise UserError("Give at least one word.")
         allowed = self._offered(min_count, known)
-        return best(self.words, [seed.profiles([known])[0] for seed in self.seeds], allowed, top)
+        return best(self.words, [seed.lexicon.profiles([known])[0] for seed in self.seeds], allowed, top)
 
     def similarity(self, first: str, second: str) -> Score:
+        """The cosine of two words."""
         return self.similarities(first, [second])[0]
 
     def similarities(self, word: str, others: Sequence[str]) -> list[Score]:
@@ -92,17 +113,24 @@ class TrainedModel:
         if not known:
             return []
         means, spreads = over_seeds(
-            [s.paired([[own]] * len(known), [[w] for w in known]) for s in self.seeds]
+            [s.lexicon.paired([[own]] * len(known), [[w] for w in known]) for s in self.seeds]
         )
         return scores_of(known, means.tolist(), spreads.tolist())
 
     def predict(
         self, sentence: str, top: int = 10, min_count: int = MIN_COUNT, include_word: bool | None = None
     ) -> list[Score]:
-        """The words that the context of the bracketed word calls for, but for stop words and its own."""
+        """The words that the context of the bracketed word calls for, but for stop words and its own.
+
+        Args:
+            sentence: Text with one word in brackets, such as "the [bank] of the river".
+            top: How many to list, the best first.
+            min_count: Words that the corpus has less often are not offered.
+            include_word: Whether the bracketed word is part of its context. None follows the model.
+        """
         text, position = locate(sentence)
         occurrences, include = occurrences_in([text], [position], self._first), self._includes(include_word)
-        (window,) = self._first.reader(include, 1).window(occurrences)
+        (window,) = self._first.lexicon.reader(include, 1).window(occurrences)
         if include:
             self._first.known(occurrences.vocabulary.spell(occurrences.ids))
         context = list(filter(self._first.knows, occurrences.vocabulary.spell(window[window >= 0])))
@@ -110,7 +138,10 @@ class TrainedModel:
             raise UserError("The model knows no word around the brackets. Give a longer context.")
         allowed = self._offered(min_count, context) & ~self._first.stop
         return best(
-            self.words, [seed.called_for(occurrences, include)[0] for seed in self.seeds], allowed, top
+            self.words,
+            [seed.lexicon.called_for(occurrences, include)[0] for seed in self.seeds],
+            allowed,
+            top,
         )
 
     def disambiguate(
@@ -120,7 +151,14 @@ class TrainedModel:
         include_word: bool | None = None,
         pos: wordnet.Pos | None = None,
     ) -> Reading:
-        """The context's cosine with each of `senses` or, with none, of the word's WordNet synsets."""
+        """The context's cosine with each of `senses` or, with none, of the word's WordNet synsets.
+
+        Args:
+            sentence: Text with one word in brackets, such as "the [bank] of the river".
+            senses: Each meaning's cue words, as "shore river, lender" or ["shore river", "lender"].
+            include_word: Whether the bracketed word is part of its context. None follows the model.
+            pos: Keeps the synsets of one part of speech.
+        """
         text, position = locate(sentence)
         meanings = self._meanings(words_of(text)[position], senses, pos)
         (reading,) = read(self.seeds, [Stimulus(text, position, meanings)], self._includes(include_word))
@@ -137,7 +175,19 @@ class TrainedModel:
         pos: wordnet.Pos | None = None,
         encoding: str = "utf-8",
     ) -> stimuli.Columns:
-        """`disambiguate` for a table. Each row has its own `senses`, unless they are given for all."""
+        """`disambiguate` for a table. Each row has its own `senses`, unless they are given for all.
+
+        Args:
+            path: A table with the column `sentence`.
+            senses: The meanings of every row, as for `disambiguate`.
+            include_word: Whether the target is part of its context. None follows the model.
+            use_wordnet: Takes each target's synsets as its meanings.
+            pos: Keeps the synsets of one part of speech.
+            encoding: That of the file.
+
+        Returns:
+            The table's columns and then ours, each a list with a cell for each row.
+        """
         if use_wordnet:
             wordnet.prepare(wordnet.ENGLISH)  # so that a failed download is not reported row by row
         elif senses is not None:
@@ -156,7 +206,14 @@ class TrainedModel:
     def senses(
         self, word: str, method: induction.Method = "clusters", count: int | None = None, lines: int = 3
     ) -> list[induction.Sense]:
-        """A word's meanings, found without labels, the commonest first."""
+        """A word's meanings, found without labels, the commonest first.
+
+        Args:
+            word: A word of the model's corpus.
+            method: "clusters" of its contexts, or the "atoms" that add up to its vector.
+            count: The most meanings to find. None leaves that to the method.
+            lines: How many concordance lines each meaning gets.
+        """
         _check_method(method, induction.Method)
         return self._induction.senses(self._first.known([word])[0], method, count, lines)
 
@@ -174,12 +231,12 @@ class TrainedModel:
     ) -> alignment.Alignment:
         """This space rotated onto another. `dictionary` pairs words of this one with their translations."""
         _check_method(method, alignment.Method)
-        source, target = (dense_space(model._only("Aligning"), "Aligning") for model in (self, other))
+        source, target = self._only("Aligning"), other._only("Aligning")
         return alignment.align(source, target, method, dictionary)
 
     def export(self, folder: Path | str, binary: bool = False) -> list[Path]:
         """Writes C and T in word2vec's format, and gives the files."""
-        return export_space(dense_space(self._only("Export"), "Export").space, Path(folder), binary)
+        return export_space(self._only("Export").dense_space("Export"), Path(folder), binary)
 
     @property
     def _first(self) -> Lookup:
@@ -197,7 +254,7 @@ class TrainedModel:
         return self._first
 
     def _includes(self, include_word: bool | None) -> bool:
-        return self._first.include_word if include_word is None else include_word
+        return self._first.lexicon.include_word if include_word is None else include_word
 
     def _meanings(self, word: str, senses: Senses | None, pos: wordnet.Pos | None) -> Meanings:
         return wordnet.synset_meanings(word, self._first, pos) if senses is None else meanings_in(senses)
@@ -225,21 +282,8 @@ def _folders(path: Path) -> list[Path]:
 
 
 def _open(folder: Path) -> Lookup:
-    saved = SavedModel(folder)
-    with _undamaged(folder):
-        kind = saved.about["queries"]["kind"]
-        if kind not in (SPACE, TRACES):
-            raise UserError(
-                f"{folder} ({saved.about['model']['type']}) has neither word vectors nor traces to look up. "
-                "Queries need a space, ITS, or a rule whose encoder is a space."
-            )
-        return SpaceLookup(saved) if kind == SPACE else TraceLookup(saved)
-
-
-@contextmanager
-def _undamaged(folder: Path) -> Iterator[None]:
     try:
-        yield
+        return Lookup(SavedModel(folder))
     except (OSError, EOFError, ValueError, KeyError, TypeError, pa.ArrowException) as error:
         raise UserError(
             f"{folder} is damaged or incomplete ({error!s:.200}). Copy or train it again."

@@ -25,6 +25,8 @@ RELATIONS = {
 
 
 class Relation(NamedTuple):
+    """A synset that is related to one of a word's own, with its words and its definition."""
+
     synset: str  # one of the word's
     relation: str  # "synset" for the synset itself, or a key of RELATIONS
     related: str
@@ -35,6 +37,7 @@ class Relation(NamedTuple):
 
 
 def datasets_for(language: str) -> list[str]:
+    """The data sets that WordNet needs for a language, such as "fra"."""
     return ["wordnet"] if language == ENGLISH else ["wordnet", "omw"]
 
 
@@ -61,7 +64,9 @@ def with_cosines(rows: Sequence[Relation], word: str, seeds: Sequence[Lookup]) -
     bags = {i: bag for i, words in enumerate(found) if (bag := _content(words, seeds[0]))}
     scored = list(rows)
     if bags:
-        means, spreads = over_seeds([seed.paired([own] * len(bags), list(bags.values())) for seed in seeds])
+        means, spreads = over_seeds(
+            [seed.lexicon.paired([own] * len(bags), list(bags.values())) for seed in seeds]
+        )
         for i, score in zip(bags, scores_of([""] * len(bags), means.tolist(), spreads.tolist()), strict=True):
             scored[i] = rows[i]._replace(cosine=score.cosine, sd=score.sd)
     return scored
@@ -76,6 +81,7 @@ def synset_meanings(word: str, lookup: Lookup, pos: Pos | None) -> Meanings:
 
 
 def gloss(synset: str) -> str:
+    """The definition of a synset, such as "bank.n.01"."""
     return str(prepare(ENGLISH).synset(synset).definition())
 
 
@@ -96,6 +102,7 @@ def _synsets(word: str, language: str, pos: Pos | None) -> list[Any]:
 
 
 def prepare(language: str) -> Any:
+    """NLTK's WordNet, after any download that the language needs."""
     for name in datasets_for(language):
         download(name)
     wordnet = _open(present("omw"))

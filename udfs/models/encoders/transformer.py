@@ -17,7 +17,14 @@ def _folder_or_name(name: str, info: ValidationInfo) -> str:
 
 
 class Transformer(Model):
-    """Sums the last `layers` hidden states. An occurrence is their mean over its pieces, and over all."""
+    """Sums the last `layers` hidden states. An occurrence is their mean over its pieces, and over all.
+
+    Attributes:
+        name: A name on the Hugging Face hub, or a folder with a model and its tokenizer.
+        layers: How many of the last layers are summed.
+        max_pieces: A longer document is cut to this many word pieces, centred on the word.
+        precision: The type of its numbers. "auto" takes bfloat16 where the hardware has it.
+    """
 
     libraries = ("torch", "transformers")
     citations = ("wolf2020",)
@@ -28,6 +35,10 @@ class Transformer(Model):
     layers: Count = 1
     max_pieces: Annotated[int, Field(ge=8)] = 128
     precision: Literal["auto", "float32", "bfloat16"] = "auto"
+
+    @property
+    def pretrained(self) -> bool:
+        return True
 
     def check(self) -> None:
         self.config_file()
@@ -65,6 +76,8 @@ class Transformer(Model):
         return f"{window} words each side, {pieces}" if window else pieces
 
     def as_encoder(self, artefacts: Artefacts, window: int | None = None) -> Encoder:
-        from udfs.models.encoders.hidden_states import HiddenStates
+        from udfs.models.encoders.hidden_states import Checkpoint, HiddenStates
 
-        return HiddenStates(self, window)
+        saved = tuple(file.stat().st_mtime_ns for file in self.files())
+        checkpoint = Checkpoint(self.name, self.config_file().parent.name, saved, self.precision)
+        return HiddenStates(checkpoint, self.layers, self.max_pieces, window)

@@ -11,14 +11,22 @@ from pydantic import Field, model_validator
 
 from udfs.arrays import Floats, Ints
 from udfs.corpus.documents import Occurrences
-from udfs.models.base import Artefacts, Encoder, Meaning, Model, Need, Problem
+from udfs.models.base import Artefacts, Encoder, Meaning, Model, Problem, Requirement
 from udfs.models.rules.features import Features
 
 Scorer = Callable[[Floats], Floats]  # from cosines, items x examples, to scores, items x meanings
 
 
 class Rule(Model):
-    """Decides from the cosines of an item with the examples."""
+    """Decides from the cosines of an item with the examples.
+
+    A subclass defines `fit`. docs/rules.md has each rule's equation.
+
+    Attributes:
+        encoder: The model that turns occurrences into features: a space or a transformer.
+        context_window: The most words seen on each side. None leaves that to the encoder.
+        examples_per_word: Above this total, a word's largest meanings are thinned.
+    """
 
     supervised = True
     default_encoder = "cbow"
@@ -29,11 +37,11 @@ class Rule(Model):
 
     @model_validator(mode="after")
     def _encoder_encodes(self) -> Self:
-        if not self.encoder.can("as_encoder"):
+        if not self.encoder.encodes:
             raise ValueError("its `encoder` must be a space or a transformer")
         return self
 
-    def needs(self) -> dict[str, Need]:
+    def needs(self) -> dict[str, Requirement]:
         return self.encoder.encoder_needs()
 
     def files(self) -> list[Path]:
@@ -50,21 +58,31 @@ class Rule(Model):
 
     @abstractmethod
     def fit(self, examples: Features, labels: Ints) -> Scorer:
-        """`labels` number the examples' meanings from 0, in order and with no gap."""
+        """Learns one word's meanings.
+
+        Args:
+            examples: A row for each example.
+            labels: The examples' meanings, numbered from 0, in order and with no gap.
+
+        Returns:
+            A function from cosines, items x examples, to scores, items x meanings.
+        """
 
 
 @dataclass(frozen=True)
 class Classifier:
-    """A rule with its encoder."""
+    """A rule with its encoder: the rule's disambiguator."""
 
     rule: Rule
     encoder: Encoder
 
     def score(self, occurrences: Occurrences, problems: Sequence[Problem]) -> list[Floats]:
+        """For each problem, items x meanings. NaN for a meaning with no examples, or an empty context."""
         features = self.features(occurrences)
         return [self.fit(features, problem.meanings)(features.take(problem.items)) for problem in problems]
 
     def features(self, occurrences: Occurrences) -> Features:
+        """The encoded occurrences. Rules over the same encoder and window share them."""
         key = f"{type(self.rule.encoder)} {self.rule.encoder!r} within {self.rule.context_window}"
         features: Features = occurrences.remember(key, lambda: Features.of(self.encoder.encode(occurrences)))
         return features

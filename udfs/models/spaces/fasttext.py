@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 from udfs.models.base import Training
 from udfs.models.readout import MAX_MATRIX_BYTES
 from udfs.models.space import Space
-from udfs.models.spaces.word2vec import NegativeSampling
+from udfs.models.spaces.negative_sampling import NegativeSampling
 
 PRIVATE_USE = 0xF0000  # the first of 65,534 characters that no token has
 
@@ -16,6 +16,12 @@ class FastText(NegativeSampling):
     """word2vec in which a word's C vector is the mean of its own and those of its character n-grams.
 
     A pseudo-homonym is spelt as one character of its own, so it shares no n-gram with its two words.
+
+    docs/spaces.md lists the settings.
+
+    Examples:
+        >>> FastText(dimensions=8, buckets=100).train(["the cat saw the dog", "the dog ran"]).contexts.shape
+        (5, 8)
     """
 
     citations = ("bojanowski2017", "rehurek2010")

@@ -15,6 +15,12 @@ class Glove(CountingSpace):
 
     The biases take up the two words' frequencies and leave their association to T·C. They are dropped,
     so that the read-out does not favour the commoner meaning through them.
+
+    docs/spaces.md lists the settings.
+
+    Examples:
+        >>> Glove(dimensions=8).train(["the cat saw the dog", "the dog ran"]).contexts.shape
+        (5, 8)
     """
 
     libraries = ("numba",)
@@ -31,5 +37,6 @@ class Glove(CountingSpace):
     def fit(self, training: Training) -> Space:
         from udfs.models.spaces.glove_kernel import train
 
-        targets, contexts = train(self, training.inputs["counts"], training.seed)
+        settings = self.model_dump(include={"dimensions", "epochs", "x_max", "exponent", "alpha"})
+        targets, contexts = train(training.inputs["counts"], training.seed, **settings)
         return self.space(training.vocabulary.spell(self.counted(training.vocabulary)), contexts, targets)
