@@ -10,6 +10,7 @@ from conf.errors import UserError, suggest
 from conf.schema import Section, Settings
 
 PRESETS = files("conf") / "presets"
+PRESET_NAMES = tuple(preset.name.removesuffix(".toml") for preset in PRESETS.iterdir())
 SECTIONS: dict[str, type[Section]] = {
     name: cast(type[Section], field.annotation)
     for name, field in Settings.model_fields.items()
@@ -17,26 +18,35 @@ SECTIONS: dict[str, type[Section]] = {
 }
 
 
-def load_settings(config: str = "", flags: Mapping[str, Mapping[str, Any]] | None = None) -> Settings:
-    """`config` is a preset or a file, and `flags` maps a section to the settings that win over it.
+Tables = Mapping[str, Mapping[str, Any]]  # as a settings file has them: by section, and then by key
 
-    Paths in the file start from its folder, and paths in flags from the working folder.
+
+def load_settings(config: str = "", *overrides: Tables) -> Settings:
+    """The settings of a preset or a file, and on top of them each of the `overrides` in turn.
+
+    Paths in the file start from its folder, and paths in the sections of an override from the working folder.
+
+    >>> load_settings("paper", {"pairs": {"count": 50}}).pairs.count
+    50
     """
     tables = _read(config) if config else {}
     folder = Path(config).expanduser().absolute().parent if config else Path.cwd()
-    sections: dict[str, Any] = {}
-    for name, section in SECTIONS.items():
-        from_file = section.parse(tables.get(name, {}), name, folder)
-        from_flags = section.parse((flags or {}).get(name, {}), name)
-        sections[name] = from_file.model_copy(update=from_flags.model_dump(exclude_unset=True))
-    return Settings(**sections, models=tables.get("models", {}), folder=folder)
+    sections = {name: section.parse(tables.get(name, {}), name, folder) for name, section in SECTIONS.items()}
+    models = tables.get("models", {})
+    for override in overrides:
+        _check_tables(override, "`settings`")
+        models = _overlay(models, override.get("models", {}))
+        for name, section in SECTIONS.items():
+            given = section.parse(override.get(name, {}), name)
+            sections[name] = sections[name].model_copy(update=given.model_dump(exclude_unset=True))
+    return Settings.model_validate({**sections, "models": models, "folder": folder})
 
 
 def _read(config: str) -> dict[str, Any]:
-    presets = [preset.name.removesuffix(".toml") for preset in PRESETS.iterdir()]
-    path = PRESETS / f"{config}.toml" if config in presets else Path(config).expanduser()
+    path = PRESETS / f"{config}.toml" if config in PRESET_NAMES else Path(config).expanduser()
     if not path.is_file():
-        raise UserError(f"'{config}' is neither a settings file nor a preset. {suggest(config, presets)}")
+        near = suggest(Path(config).name, PRESET_NAMES)
+        raise UserError(f"'{config}' is neither a settings file nor a preset. {near}")
     try:
         tables = tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except UnicodeDecodeError:
@@ -44,8 +54,8 @@ def _read(config: str) -> dict[str, Any]:
     except tomllib.TOMLDecodeError as error:
         raise UserError(f"{config} is not valid TOML: {error}.") from None
     preset = tables.pop("preset", "")
-    if preset and preset not in presets:
-        raise UserError(f"Unknown preset '{preset}' in {config}. {suggest(str(preset), presets)}")
+    if preset and preset not in PRESET_NAMES:
+        raise UserError(f"Unknown preset '{preset}' in {config}. {suggest(str(preset), PRESET_NAMES)}")
     _check_tables(tables, config)
     return _overlay(_read(preset), tables) if preset else tables
 

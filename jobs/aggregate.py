@@ -1,38 +1,61 @@
-"""Predictions -> tallies for each simulation, model, ambiguous word and meaning."""
+"""Shards of predictions -> tallies for each ambiguous word and meaning, and one file of all predictions."""
 
-from collections.abc import Sequence
-from pathlib import Path
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
-from jobs.units import map_units
-from udfs.storage import read_arrow
+from jobs.units import map_units, run_units
+from udfs.experiment.decisions import read_predictions
+from udfs.experiment.layout import Layout
+from udfs.store.artefacts import Artefact
 
 OUTCOMES = pa.schema(
-    {"slot": pa.int64(), "word": pa.string(), "gold": pa.string()}
+    {"source": pa.int64(), "word": pa.string(), "gold": pa.string()}
     | dict.fromkeys(("correct", "dominant", "fallback"), pa.bool_())
 )
 
 
-def outcomes(spark: SparkSession, predictions: Sequence[Path]) -> DataFrame:
-    """A row for each item of each folder of predictions. `slot` is the folder's place in the list."""
+class Predictions(NamedTuple):
+    """One model's predictions on one set of trials, and the columns that name them, such as `model`."""
 
-    def read(unit: tuple[int, Path]) -> pa.Table:
-        table = read_arrow(unit[1])
-        return table.append_column("slot", [np.full(len(table), unit[0])])
-
-    shards = [(slot, shard) for slot, folder in enumerate(predictions) for shard in folder.glob("*.arrow")]
-    return map_units(spark, read, shards, OUTCOMES)
+    artefact: Artefact
+    labels: Mapping[str, Any]
 
 
-def tally(items: DataFrame) -> DataFrame:
-    return items.groupBy("slot", "word", "gold").agg(
+def tally(spark: SparkSession, sources: Sequence[Predictions], unit: str) -> DataFrame:
+    """Counts of the items of each meaning. `source` is a place in `sources`, and `unit` names the word."""
+
+    def read(number: int) -> pa.Table:
+        shards = [
+            shard.select(OUTCOMES.names[1:]) for shard in read_predictions(sources[number].artefact.local())
+        ]
+        table = pa.concat_tables(shards or [OUTCOMES.remove(0).empty_table()])
+        return table.append_column("source", [np.full(len(table), number)])
+
+    outcomes = map_units(spark, read, range(len(sources)), OUTCOMES)
+    return outcomes.groupBy("source", F.col("word").alias(unit), "gold").agg(
         F.count("*").alias("n"),
         F.count_if("correct").alias("correct"),
         F.count_if("dominant").alias("dominant"),
         F.count_if(F.col("dominant") & F.col("correct")).alias("dominant_correct"),
         F.count_if("fallback").alias("fallback"),
     )
+
+
+def write_predictions(
+    spark: SparkSession, sources: Sequence[Predictions], layout: Layout, text: bool, target: Artefact
+) -> None:
+    """One task streams all shards into predictions.parquet, since users' tools expect a single file."""
+
+    def write(target: Artefact) -> None:
+        shards = (
+            (labels, shard) for artefact, labels in sources for shard in read_predictions(artefact.local())
+        )
+        with target.writing() as folder:
+            layout.write_predictions(folder / "predictions.parquet", shards, text)
+
+    run_units(spark, write, [target])

@@ -21,6 +21,8 @@ RUNS = pa.schema(
 def artificial_language(
     spark: SparkSession, models: Mapping[str, Model], settings: ArtificialSettings
 ) -> DataFrame:
+    """A row for each model, ratio and seed. Each such model is tiny, so it is built and thrown away."""
+
     def run(unit: tuple[float, int]) -> pa.Table:
         rows = []
         for name, model in models.items():

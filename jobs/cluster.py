@@ -1,36 +1,13 @@
-"""Getting executors ready: a user's code reaches them, and they share the driver's files."""
+"""Checking that a cluster's executors can work for a run."""
 
-import shutil
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from pyspark.sql import SparkSession
 
 from conf.errors import UserError
 
-LIBRARIES = (
-    "jobs",
-    "udfs",
-    "numpy",
-    "scipy",
-    "pyarrow",
-    "pandas",
-    "pydantic",
-    "regex",
-    "xxhash",
-    "gensim",
-    "numba",
-)
-
-
-def ship(spark: SparkSession, sources: Iterable[Path], scratch: Path) -> None:
-    """Sends a user's modules and packages to the executors."""
-    for source in sources:
-        if source.is_dir():
-            copy = shutil.make_archive(str(scratch / source.name), "zip", source.parent, source.name)
-        else:
-            copy = shutil.copy(source, str(scratch))
-        spark.sparkContext.addPyFile(Path(copy).as_uri())
+LIBRARIES = "jobs udfs numpy scipy pyarrow pandas pydantic regex xxhash gensim numba"
 
 
 def check_executors(spark: SparkSession, scratch: Path, inputs: Sequence[Path]) -> None:
@@ -38,7 +15,7 @@ def check_executors(spark: SparkSession, scratch: Path, inputs: Sequence[Path]) 
     context = spark.sparkContext
     if str(context.master).partition("[")[0] == "local":
         return
-    folder, paths, libraries = str(scratch), list(map(str, inputs)), LIBRARIES
+    folder, paths, libraries = str(scratch), list(map(str, inputs)), LIBRARIES.split()
     cure = "--out and all inputs must be on a file system that every node shares."
 
     def look(number: int) -> str:
@@ -53,12 +30,12 @@ def check_executors(spark: SparkSession, scratch: Path, inputs: Sequence[Path]) 
             (Path(folder) / f"seen-{number}").touch()
         except OSError:
             return f"The executor on {host} cannot write to {folder}. {cure}"
-        for path in (path for path in paths if not Path(path).exists()):
-            return f"The executor on {host} cannot see {path}. {cure}"
+        if unseen := [path for path in paths if not Path(path).exists()]:
+            return f"The executor on {host} cannot see {unseen[0]}. {cure}"
         return ""
 
     tasks = 2 * context.defaultParallelism
-    for problem in filter(None, context.parallelize(range(tasks), tasks).map(look).collect()):
-        raise UserError(problem)
+    if problems := context.parallelize(range(tasks), tasks).map(look).filter(bool).collect():
+        raise UserError(problems[0])
     if len(list(scratch.glob("seen-*"))) < tasks:
         raise UserError(f"The executors have a {scratch} of their own. {cure}")

@@ -1,31 +1,21 @@
 """Word counts -> the pairs of each simulation."""
 
-from collections.abc import Mapping, Sequence
-from pathlib import Path
+from collections.abc import Mapping
 
 from pyspark.sql import SparkSession
 
-from conf.schema import PairSettings
 from jobs.units import run_units
-from udfs.experiment import sampling
-from udfs.storage import Artefact
-from udfs.tables.words import Homonyms
+from udfs.experiment.sampling import PairSource
+from udfs.store.artefacts import Artefact
 
 
 def sample_pairs(
-    spark: SparkSession,
-    corpus: Path,
-    settings: PairSettings,
-    given: Sequence[tuple[str, str]],
-    norms: Homonyms | None,
-    excluded: frozenset[str],
-    targets: Mapping[int, Artefact],
-    at_most: bool,
+    spark: SparkSession, corpus: Artefact, source: PairSource, targets: Mapping[int, Artefact]
 ) -> None:
-    """Takes the `given` pairs or, with none, samples. With `at_most`, fewer pairs than asked for will do."""
+    """Writes a sample for each simulation, by its number."""
 
-    def run(sim: int) -> None:
+    def sample(sim: int) -> None:
         with targets[sim].writing() as folder:
-            sampling.PairSource(settings, given, norms, excluded, at_most).write(corpus, sim, folder)
+            source.write(corpus.local(), sim, folder)
 
-    run_units(spark, run, list(targets))
+    run_units(spark, sample, list(targets))

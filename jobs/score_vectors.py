@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Mapping
-from pathlib import Path
 
 import pyarrow as pa
 from pyspark.sql import DataFrame, SparkSession
@@ -14,6 +13,7 @@ from udfs.datasets.download import data_folder
 from udfs.evaluation import benchmarks
 from udfs.models.base import Model
 from udfs.models.building import load
+from udfs.store.artefacts import Artefact
 
 SCORES = pa.schema(
     dict.fromkeys(("model", "benchmark", "metric"), pa.string())
@@ -24,22 +24,25 @@ SCORES = pa.schema(
 def score_vectors(
     spark: SparkSession,
     models: Mapping[str, Model],
-    artefacts: Mapping[str, Mapping[str, Path]],
-    corpus: Path,
+    artefacts: Mapping[str, Mapping[str, Artefact]],
+    corpus: Artefact,
     settings: Settings,
 ) -> DataFrame:
+    """A row for each model, benchmark and metric. `artefacts` has all that each model needs."""
     chosen, data = benchmarks.chosen(settings.vectors), str(data_folder())
 
     def run(unit: tuple[str, str]) -> pa.Table:
         name, benchmark = unit
         os.environ["HOMONYMLAB_DATA"] = data  # an executor has neither the driver's variables nor its home
         if name in models:
-            loaded = load(models[name].all_needs(), artefacts[name])
+            loaded = load(
+                models[name].all_needs(), {role: built.local() for role, built in artefacts[name].items()}
+            )
             scores = benchmarks.evaluate(
                 benchmark,
                 models[name],
                 loaded,
-                vocabulary_in(corpus),
+                vocabulary_in(corpus.local()),
                 settings.vectors,
                 settings.corpus.encoding,
             )
@@ -48,6 +51,6 @@ def score_vectors(
         return pa.Table.from_pylist([{"model": name, **score._asdict()} for score in scores], SCORES)
 
     units = [(name, benchmark) for benchmark in chosen for name in models]
-    return map_units(
-        spark, run, units + [(benchmarks.ONE_HOT, "ner")] * ("ner" in chosen), SCORES, heavy=True
-    )
+    if "ner" in chosen:
+        units.append((benchmarks.ONE_HOT, "ner"))
+    return map_units(spark, run, units, SCORES, heavy=True)

@@ -1,5 +1,6 @@
 """Runs a plain function over units of work, such as blocks or models, as a Spark job."""
 
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TypeVar
@@ -23,20 +24,19 @@ def use_partitions(spark: SparkSession, partitions: int) -> None:
 
 def map_units(
     spark: SparkSession,
-    function: Callable[[Unit], pa.Table | None],
+    function: Callable[[Unit], pa.Table],
     units: Sequence[Unit],
     schema: pa.Schema,
     heavy: bool = False,
 ) -> DataFrame:
-    """The rows that `function` gives for all units. A `heavy` unit has a task of its own."""
+    """The rows, with `schema`, that `function` gives for all units. A `heavy` unit has a task of its own."""
 
     def run(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         for batch in batches:
             for number in batch.column(0).to_pylist():
                 with reported():
                     table = function(units[number])
-                if table is not None:
-                    yield from table.select(schema.names).cast(schema).to_batches()
+                yield from table.select(schema.names).cast(schema).to_batches()
 
     light = spark.sparkContext.defaultParallelism * (1 if len(units) < 100 else 8)
     tasks = int(spark.conf.get(PARTITIONS, "0") or 0) or (len(units) if heavy else light)
@@ -46,10 +46,18 @@ def map_units(
 
 def run_units(
     spark: SparkSession, function: Callable[[Unit], None], units: Sequence[Unit], heavy: bool = False
-) -> None:
-    """For a function that writes artefacts. It must be safe to run twice, as Spark retries tasks."""
-    if units:
-        map_units(spark, function, units, pa.schema({"nothing": pa.bool_()}), heavy).collect()
+) -> float:
+    """Runs a function that writes its own output, and returns the task time. Spark may run it twice."""
+
+    def timed(unit: Unit) -> pa.Table:
+        start = time.perf_counter()
+        function(unit)
+        return pa.table({"seconds": [time.perf_counter() - start]})
+
+    if not units:
+        return 0
+    times = map_units(spark, timed, units, pa.schema({"seconds": pa.float64()}), heavy)
+    return float(sum(row.seconds for row in times.collect()))
 
 
 @contextmanager

@@ -1,23 +1,20 @@
 """Luigi tasks, the report, the command line and the API: `luigi --module pipeline RunSimulation --sim 1`."""
 
 import sys
+from functools import cache
 from importlib import import_module
+from itertools import pairwise
+from pkgutil import iter_modules
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from pipeline.experiments.artificial_language import ArtificialLanguage
+    from pipeline.experiments.pseudo_homonyms import RunSimulation, RunStudy
+    from pipeline.experiments.real_senses import EvaluateSenses
+    from pipeline.experiments.reproduction import Reproduce
+    from pipeline.experiments.saved_models import TrainModels
+    from pipeline.experiments.vector_benchmarks import EvaluateVectors
     from udfs.queries.model import load_model
-
-# Luigi must find the tasks, but a quick look-up in a saved model should not wait for their imports.
-if TYPE_CHECKING or "luigi" in sys.modules:
-    from pipeline.commands import (
-        ArtificialLanguage,
-        EvaluateSenses,
-        EvaluateVectors,
-        Reproduce,
-        RunSimulation,
-        RunStudy,
-        TrainModels,
-    )
 
 __all__ = [
     "ArtificialLanguage",
@@ -29,9 +26,25 @@ __all__ = [
     "TrainModels",
     "load_model",
 ]
+_FUNCTIONS = {"load_model": "udfs.queries.model"}
+
+
+@cache
+def _tasks() -> dict[str, Any]:
+    """Imported on first use, so that a quick look-up in a saved model does not wait for Luigi."""
+    import_module("pipeline.cli.luigi_command")
+    folders = import_module("pipeline.experiments").__path__
+    modules = [import_module(f"pipeline.experiments.{found.name}") for found in iter_modules(folders)]
+    return {name: value for module in modules for name, value in vars(module).items()}
 
 
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module 'pipeline' has no attribute '{name}'")
-    return getattr(import_module("udfs.queries.model" if name == "load_model" else "pipeline.commands"), name)
+    return getattr(import_module(_FUNCTIONS[name]), name) if name in _FUNCTIONS else _tasks()[name]
+
+
+if "luigi" in sys.modules:
+    _tasks()
+    if ("--module", "pipeline") in pairwise(sys.argv) or "--module=pipeline" in sys.argv:
+        import_module("pipeline.cli.luigi_command").take_over()

@@ -5,4 +5,5 @@ import sys
 from luigi.cmdline import luigi_run
 
 if __name__ == "__main__":
-    luigi_run(["--module", "pipeline", *sys.argv[1:]])
+    sys.argv[1:1] = ["--module", "pipeline"]
+    luigi_run(sys.argv[1:])

@@ -9,8 +9,9 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from pipeline import load_model, summaries
-from pipeline.report import write_report
+from pipeline import load_model
+from pipeline.report import printing
+from tests.made_up_runs import write_report
 from udfs.storage import read_json
 
 STORED = Path(__file__).parent / "stored" / "format-1"
@@ -23,7 +24,7 @@ def test_a_stored_run_reads_prints_and_reports(tmp_path, capsys):
     accuracy = predictions.groupby("model").correct.mean().to_dict()
     assert accuracy == pytest.approx(ANSWERS["accuracy"])
     assert summary[summary.sim.isna()].set_index("model").accuracy.to_dict() == pytest.approx(accuracy)
-    summaries.show(run)
+    printing.show(run)
     write_report(run, read_json(run / "run.json"))
     for shown in (capsys.readouterr().out, (run / "report.html").read_text(encoding="utf-8")):
         assert f"{accuracy['cbow']:.3f}" in shown

@@ -1,1 +1,5 @@
-"""The science and the readers, on NumPy, SciPy and Arrow data. Nothing here needs Spark."""
+"""The science and the readers, on NumPy, SciPy and Arrow data."""
+
+import time
+
+IMPORTED_AT = time.time_ns()  # source that was edited after this may not be the code that is running

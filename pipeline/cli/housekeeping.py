@@ -37,14 +37,14 @@ def clean(parser: ArgumentParser) -> Run:
     def run(given: Namespace) -> None:
         from rich.filesize import decimal
 
-        from pipeline.workspace import Workspace
+        from udfs.store.local import Store
 
         out = given.out.expanduser()
         if not given.days >= 0:
             raise UserError(f"--days is {given.days:g}. Give 0 or more.")
         if not out.is_dir():
             raise UserError(f"There is no folder {out}. Give the --out that the runs had.")
-        say(f"Freed {decimal(Workspace(out).prune(given.days))} in {out / 'cache'}.")
+        say(f"Freed {decimal(Store(out).prune(given.days))} in {out / 'cache'}.")
 
     return run
 

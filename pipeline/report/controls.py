@@ -8,7 +8,7 @@ from pipeline.report.page import About, Figures, Section, Table
 from pipeline.report.ranking import accuracy, balanced
 from pipeline.report.results import ALPHA, Results, read_frame, significant
 from pipeline.report.wording import listed, named, setting, signed
-from pipeline.steps.base import count
+from pipeline.wording import count
 
 UNMERGED = "cbow-unmerged"
 

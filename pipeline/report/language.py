@@ -10,7 +10,7 @@ from pipeline.report.figures import language as figures
 from pipeline.report.page import About, Figures, Page, Picture, Section, Table
 from pipeline.report.results import read_frame
 from pipeline.report.wording import listed, named
-from pipeline.steps.base import count
+from pipeline.wording import count
 
 RIGHT, BOTH = "right_verb_wins", "both"
 

@@ -6,11 +6,11 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
+import conf
 from conf.datasets import DATASETS
 from pipeline.report.page import About, Items, Section, Table
 from pipeline.report.wording import listed, setting
-from pipeline.steps.base import count
-from udfs.models.spaces.negative_sampling import automatic_epochs
+from pipeline.wording import count
 
 SCORING = (
     "With no usable context, or a tie, the prediction was the dominant meaning. Balanced accuracy is the "
@@ -20,7 +20,7 @@ _CORPORA = {"demo": "the sample of English Wikipedia that gensim installs", "ope
 
 
 def read_conf(name: str) -> dict[str, Any]:
-    return tomllib.loads((files("conf") / name).read_text(encoding="utf-8"))
+    return tomllib.loads((files(conf) / name).read_text(encoding="utf-8"))
 
 
 def parts_of(model: Mapping[str, Any]) -> Iterator[Mapping[str, Any]]:
@@ -51,10 +51,8 @@ def corpus(about: About) -> str:
     half = "its first half" if settings["split"] == "half" else f"a random half (seed {settings['seed']})"
     used = "all of it" if tokens == facts["tokens"] else f"{half}, {tokens:,} tokens, and tested on the rest"
     text += f" Models were trained on {used}."
-    parts = (part for model in about["settings"]["models"].values() for part in parts_of(model))
-    if any(part.get("epochs", 0) is None and "negative" in part for part in parts):
-        text += f" Where `epochs` is automatic, it came to {automatic_epochs(tokens)}."
-    return text
+    notes = dict.fromkeys(about.get("training_notes", {}).values())
+    return " ".join([text, *filter(None, notes)])
 
 
 def sections(about: About, paragraphs: Sequence[str]) -> list[Section]:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import jinja2
 
+from pipeline.report import templates
 from pipeline.report.figures.canvas import save
 from pipeline.terminal import cell
 
@@ -81,7 +82,7 @@ class Page:
 
 def render(page: Page, task: str, folder: Path) -> None:
     environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("pipeline.report"),
+        loader=jinja2.PackageLoader(templates.__name__, ""),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,

@@ -6,14 +6,12 @@ from math import isnan
 from typing import Any
 
 from pipeline.report.figures import scores as figures
-from pipeline.report.methods import parts_of
 from pipeline.report.page import About, Figures, Picture, Section, Table
 from pipeline.report.results import ALPHA, Results, significant
 from pipeline.report.wording import listed, named, p_value, signed, with_interval
-from pipeline.steps.base import count
 from pipeline.terminal import cell
+from pipeline.wording import count
 
-PRETRAINED = ("transformer", "pretrained")
 MOST_SIMULATIONS = 20  # that get rows of their own
 
 
@@ -83,12 +81,7 @@ def cautions(results: Results, about: About) -> list[str]:
         )
     if ranked.context.nunique() > 1:
         notes.append("The models see different amounts of context, which the ranking gives for each.")
-    pretrained = [
-        name
-        for name, model in about["settings"]["models"].items()
-        if any(part["type"] in PRETRAINED for part in parts_of(model))
-    ]
-    if pretrained:
+    if pretrained := about.get("pretrained"):
         notes.append(f"A pretrained encoder or space may have seen the test text: {named(pretrained)}.")
     if unsure := [f"`{name}` ({share:.1%})" for name, share in ranked.fallback.items() if share >= 0.05]:
         notes.append(

@@ -13,7 +13,7 @@ from pipeline.report.figures import scores as figures
 from pipeline.report.page import About, Items, Page, Picture, Section, Table
 from pipeline.report.results import APART, Results
 from pipeline.report.wording import named
-from pipeline.steps.base import count
+from pipeline.wording import count
 from udfs.storage import read_parquet
 
 PSEUDO = "pseudo-homonyms"

@@ -9,7 +9,7 @@ from pipeline.report import examples, grids, methods, ranking
 from pipeline.report.figures import scores as figures
 from pipeline.report.page import About, Items, Page, Picture, Section, Table
 from pipeline.report.results import Results
-from pipeline.steps.base import count
+from pipeline.wording import count
 from udfs.experiment.sampling import MIN_TOKENS
 
 

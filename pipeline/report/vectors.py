@@ -12,8 +12,8 @@ from pipeline.report.page import About, Figures, Items, Page, Picture, Section, 
 from pipeline.report.ranking import seconds
 from pipeline.report.results import read_frame
 from pipeline.report.wording import listed, named
-from pipeline.steps.base import count
 from pipeline.terminal import cell
+from pipeline.wording import count
 
 _RATINGS = "The correlation of cosines with people's ratings of"
 _BENCHMARKS = {

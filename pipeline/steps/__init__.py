@@ -1,1 +1,1 @@
-"""The Luigi tasks that a command chains. Each names its inputs and its artefacts, and calls one job."""
+"""Luigi tasks that make artefacts. A key covers all that a step's module imports, so keep them apart."""

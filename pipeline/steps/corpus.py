@@ -1,92 +1,68 @@
-"""From files to a tokenized corpus, pairs, and trials."""
+"""From files to a tokenized corpus."""
 
-import shutil
-from collections.abc import Iterable, Sequence
+from typing import Any
 
-from conf.errors import UserError
-from pipeline.plan import Plan
-from pipeline.steps.base import Step, count
+import luigi
+
+from pipeline.download import Download
+from pipeline.step import Step, once
+from pipeline.wording import count
+from udfs.corpus.files import extension_of
 from udfs.corpus.store import Corpus
-from udfs.storage import Artefact
+from udfs.store.artefacts import Artefact
+from udfs.store.fingerprints import hash_of
+from udfs.tables.words import read_word_list
 
 
 class TokenizeCorpus(Step):
-    def artefacts(self) -> Sequence[Artefact]:
-        return [self.plan.corpus]
+    """Reads the corpus into a vocabulary and blocks of word ids, split into a training and a test half."""
 
-    def build(self) -> str:
+    whole = luigi.BoolParameter(description="make all of it training text")
+
+    def requires(self) -> list[Download]:
+        return [Download("openstax")] if self.inputs.settings.corpus.path == "openstax" else []
+
+    @once
+    def output(self) -> Artefact:
+        settings, stop_words = self.inputs.settings.corpus, self._stop_words()
+        unused = {"path", "stop_words", "split", "seed"} if self.whole else {"path", "stop_words"}
+        lists = None if stop_words is None else sorted(stop_words)
+        # Its many files are not passed as `files`, which travel with an artefact. `make` checks them.
+        parts = (
+            self.fingerprint(),
+            settings.model_dump(exclude=unused),
+            lists,
+            self.whole,
+            settings.path == "demo",
+        )
+        return self.artefact("corpus", parts)
+
+    @once
+    def fingerprint(self) -> str:
+        """A hash of the corpus's files: their content, their kinds and their order, but not their names."""
+        return hash_of(
+            [(extension_of(file), self.inputs.fingerprint(file).digest) for file in self.inputs.corpus_files]
+        )
+
+    def make(self) -> str:
         from jobs.tokenize_corpus import tokenize_corpus
 
-        plan, work = self.plan, self.plan.corpus.stage()
-        with plan.corpus.writing() as folder:
+        spark, files, target = self.spark, self.inputs.corpus_files, self.output()
+        with target.writing() as folder, target.working() as work:
             tokenize_corpus(
-                self.spark, plan.files, plan.settings.corpus, plan.stop_words, not plan.sims, work, folder
+                spark, files, self.inputs.settings.corpus, self._stop_words(), self.whole, work, folder
             )
-            if plan.read_fingerprint() != plan.fingerprint:
-                raise UserError("The corpus changed while it was being read. Run the command again.")
-        shutil.rmtree(work)
-        facts = Corpus(plan.corpus.path).facts
+            for file in files:
+                self.inputs.fingerprint(file).check()
+        facts = Corpus(target.local()).facts
         return ", ".join(count(facts[f"{noun}s"], noun) for noun in ("document", "token", "word"))
 
+    def facts(self) -> dict[str, Any]:
+        """What run.json says of the corpus."""
+        facts = Corpus(self.output().local()).facts
+        return {"fingerprint": self.fingerprint()} | {key: facts[key] for key in facts if "block" not in key}
 
-class SamplePairs(Step):
-    priority = 2  # before any training, since it can show that the corpus is too small
-
-    def inputs(self) -> Sequence[Step]:
-        return [TokenizeCorpus(self.plan)]
-
-    def artefacts(self) -> Sequence[Artefact]:
-        return [self.plan.pairs(sim) for sim in self.plan.sims]
-
-    def build(self) -> str:
-        from jobs.sample_pairs import sample_pairs
-
-        plan = self.plan
-        targets = {sim: plan.pairs(sim) for sim in plan.sims if self.lacks(plan.pairs(sim))}
-        sources = plan.given_pairs, plan.norms, plan.excluded
-        sample_pairs(self.spark, plan.corpus.path, plan.settings.pairs, *sources, targets, plan.at_most)
-        return count(len(targets), "simulation")
-
-
-class RewriteCorpus(Step):
-    priority = 1
-
-    def inputs(self) -> Sequence[Step]:
-        return [TokenizeCorpus(self.plan), SamplePairs(self.plan)]
-
-    def artefacts(self) -> Sequence[Artefact]:
-        return [self.plan.trials(sim) for sim in self.plan.sims]
-
-    def build(self) -> str:
-        from jobs.rewrite_corpus import rewrite_corpus
-
-        plan = self.plan
-        targets = {sim: plan.trials(sim) for sim in plan.sims if self.lacks(plan.trials(sim))}
-        samples = {sim: plan.pairs(sim).path for sim in targets}
-        rewrite_corpus(self.spark, plan.corpus.path, plan.settings.pairs, samples, targets)
-        return _items(plan, targets)
-
-
-class ReadSenses(Step):
-    priority = 1
-
-    def inputs(self) -> Sequence[Step]:
-        return [TokenizeCorpus(self.plan)]
-
-    def artefacts(self) -> Sequence[Artefact]:
-        return [self.plan.trials(None)]
-
-    def prepare(self) -> None:
-        """Sense data sets are small, and the driver reads them."""
-
-    def build(self) -> str:
-        from udfs.experiment.senses import write_sense_trials
-
-        plan = self.plan
-        with plan.trials(None).writing() as folder:
-            write_sense_trials(plan.sense_data, plan.corpus.path, plan.settings.senses, folder)
-        return _items(plan, [None])
-
-
-def _items(plan: Plan, sims: Iterable[int | None]) -> str:
-    return count(sum(plan.trial_set(sim).facts["items"] for sim in sims), "test item")
+    @once
+    def _stop_words(self) -> frozenset[str] | None:
+        settings = self.inputs.settings.corpus
+        return read_word_list(settings.stop_words, settings.encoding) if settings.stop_words else None

@@ -1,78 +1,134 @@
-"""Building the artefacts that models need, and saving models."""
+"""Building the artefacts that models need."""
 
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Hashable, Mapping
+from typing import Any, NamedTuple
 
-from pipeline.steps.base import Step, count
-from pipeline.steps.corpus import SamplePairs, TokenizeCorpus
+import luigi
+import numpy as np
+
+from jobs.work import Fit, Text
+from pipeline.step import Step, once
+from pipeline.steps.corpus import TokenizeCorpus
+from pipeline.steps.pairs import SamplePairs, SimulationStep
+from pipeline.wording import count
 from udfs.corpus.store import vocabulary_in
-from udfs.models.base import BlockRecipe
-from udfs.models.building import Order
-from udfs.storage import Artefact
+from udfs.models.base import Model, Recipe, Requirement
+from udfs.models.building import identity
+from udfs.store.artefacts import Artefact
+
+WHOLE = "whole corpus"  # the one case of FitOnWholeCorpus
+
+# By case, then by model, then by the name in the model's `needs()`.
+Built = dict[Any, dict[str, dict[str, Artefact]]]
 
 
-class FitModels(Step):
-    """Trains the models that one task builds whole, side by side."""
+class Texts(NamedTuple):
+    """What models learn from in one case, such as one simulation."""
 
-    def inputs(self) -> Sequence[Step]:
-        return [TokenizeCorpus(self.plan), SamplePairs(self.plan), BuildTraces(self.plan)]
+    original: Text
+    rewritten: Text
+    sim: int | None = None  # it seeds the models of the rewritten text
 
-    def owns(self, order: Order) -> bool:
-        return bool(order.inputs) or not isinstance(order.recipe, BlockRecipe)
 
-    @cached_property
-    def all_orders(self) -> list[Order]:
-        wanted = (order for model in self.plan.models.values() for order in self.plan.orders_of(model))
-        return list({order.target: order for order in wanted}.values())
+class Fitting(Step):
+    """Builds what the models need, in each of the cases that `texts` gives.
 
-    def artefacts(self) -> Sequence[Artefact]:
-        return [order.target for order in self.all_orders if self.owns(order)]
+    A recipe may rest on others, as an SVD rests on counts. Those are built by the same step at `depth` 1,
+    and any that they rest on at depth 2.
+    """
 
-    def build(self) -> str:
+    depth = luigi.IntParameter(0, description="0 builds what the models use, and 1 what that is built from")
+
+    def texts(self) -> Mapping[Hashable, Texts]:
+        raise NotImplementedError
+
+    def needs(self, model: Model) -> dict[str, Requirement]:
+        return model.all_needs()
+
+    def requires(self) -> dict[str, Step]:
+        if any(self._requirements(model, self.depth + 1) for model in self.chosen_models.values()):
+            return {"earlier": self.step(type(self), depth=self.depth + 1)}
+        return {}
+
+    @once
+    def output(self) -> Built:
+        fits = self._fits()
+        return {
+            case: {name: {role: fit.target for role, fit in own.items()} for name, own in fits[case].items()}
+            for case in fits
+        }
+
+    def make(self) -> str:
         from jobs.fit_models import fit_models
 
-        for order in self.all_orders:
-            order.recipe.check_size(vocabulary_in(order.corpus))
-        missing = [order for order in self.all_orders if self.owns(order) and self.lacks(order.target)]
-        fit_models(self.spark, missing)
-        return count(len(missing), "model")
+        cases = self._fits().values()
+        fits = {fit.target: fit for case in cases for own in case.values() for fit in own.values()}
+        wanted = [fits[target] for target in self.missing(fits)]
+        for fit in wanted:
+            fit.recipe.check_size(vocabulary_in(fit.text.corpus.local()))
+        fit_models(self.spark, wanted)
+        return count(len(wanted), "input of a model" if self.depth else "model")
+
+    def seconds(self, name: str) -> float:
+        """The task time of one model's training, in this run or an earlier one."""
+        artefacts = {artefact for case in self.output().values() for artefact in case[name].values()}
+        return round(sum(artefact.seconds for artefact in artefacts), 2)
+
+    def _requirements(self, model: Model, depth: int) -> dict[str, Requirement]:
+        """At depth 1 they have names such as "original/counts"."""
+        if depth == 0:
+            return self.needs(model)
+        return {
+            f"{role}/{name}": Requirement(recipe, needed.rewritten)
+            for role, needed in self._requirements(model, depth - 1).items()
+            for name, recipe in needed.recipe.inputs().items()
+        }
+
+    @once
+    def _fits(self) -> dict[Any, dict[str, dict[str, Fit]]]:
+        earlier = self.input().get("earlier")
+        fits: dict[Any, dict[str, dict[str, Fit]]] = {case: {} for case in self.texts()}
+        for name, model in self.chosen_models.items():
+            requirements = self._requirements(model, self.depth)
+            for case, texts in self.texts().items():
+                fits[case][name] = {}
+                for role, (recipe, rewritten) in requirements.items():
+                    inputs = {key: earlier[case][name][f"{role}/{key}"] for key in recipe.inputs()}
+                    fits[case][name][role] = self._fit(recipe, texts, rewritten, inputs)
+        return fits
+
+    def _fit(self, recipe: Recipe, texts: Texts, rewritten: bool, inputs: dict[str, Artefact]) -> Fit:
+        text, seed = texts.rewritten if rewritten else texts.original, recipe.seed
+        if text.rewritten:
+            seed = int(np.random.SeedSequence([recipe.seed, texts.sim or 0]).generate_state(1)[0])
+        settings, made_from = (identity(recipe), seed, text.rewritten), [*text.artefacts, *inputs.values()]
+        return Fit(
+            recipe, text, seed, inputs, self.artefact("models", settings, made_from, recipe.files(), [recipe])
+        )
 
 
-class BuildTraces(FitModels):
-    """Builds, block by block, what is summed or collected over the text: traces, counts, BEAGLE's memory."""
+class FitModels(Fitting, SimulationStep):
+    """Trains the models on the training half: as it is, and as each simulation rewrites it."""
 
-    def inputs(self) -> Sequence[Step]:
-        return [TokenizeCorpus(self.plan), SamplePairs(self.plan)]
+    def requires(self) -> dict[str, Step]:
+        return {"corpus": self.step(TokenizeCorpus), "samples": self.step(SamplePairs), **super().requires()}
 
-    def owns(self, order: Order) -> bool:
-        return not super().owns(order)
-
-
-class SaveModels(Step):
-    def inputs(self) -> Sequence[Step]:
-        return trained(self)
-
-    def artefacts(self) -> Sequence[Artefact]:
-        plan = self.plan
-        return [plan.workspace.artefact("saved", 1, plan.trained_key, plan.settings.report.text)]
-
-    def build(self) -> str:
-        from jobs.save_models import save_models
-
-        plan = self.plan
-        with self.artefacts()[0].writing() as folder:
-            save_models(
-                self.spark,
-                plan.models,
-                plan.trained_folders,
-                plan.corpus.path,
-                plan.settings.report.text,
-                folder / "models",
-            )
-            self.write_facts(folder)
-        return count(len(plan.models), "model")
+    @once
+    def texts(self) -> Mapping[Hashable, Texts]:
+        corpus, samples = self.input()["corpus"], self.input()["samples"]
+        return {
+            sim: Texts(Text(corpus), Text(corpus, sample, rewritten=True), sim)
+            for sim, sample in samples.items()
+        }
 
 
-def trained(step: Step) -> list[Step]:
-    """The steps that one must wait for if it opens the corpus and its models."""
-    return [kind(step.plan) for kind in (TokenizeCorpus, SamplePairs, BuildTraces, FitModels)]
+class FitOnWholeCorpus(Fitting):
+    """Trains the models on all of the corpus, in which nothing is merged."""
+
+    def requires(self) -> dict[str, Step]:
+        return {"corpus": self.step(TokenizeCorpus, whole=True), **super().requires()}
+
+    @once
+    def texts(self) -> Mapping[Hashable, Texts]:
+        text = Text(self.input()["corpus"])
+        return {WHOLE: Texts(text, text)}

@@ -1,38 +1,47 @@
 """Scoring models on benchmarks other than disambiguation."""
 
-from collections.abc import Sequence
+from typing import Any
 
 import pyarrow.parquet as pq
 
-from pipeline.steps.base import Step, count
-from pipeline.steps.models import trained
+from pipeline.download import Download
+from pipeline.step import once
+from pipeline.steps.models import WHOLE
+from pipeline.steps.whole_corpus import WholeCorpusStep
+from pipeline.wording import count
 from udfs.evaluation import benchmarks
-from udfs.storage import Artefact
+from udfs.store.artefacts import Artefact
 
 
-class ScoreVectors(Step):
-    def inputs(self) -> Sequence[Step]:
-        return trained(self)
+class ScoreVectors(WholeCorpusStep):
+    """Scores each model on similarity, analogy, association, relatedness and tagging."""
 
-    def artefacts(self) -> Sequence[Artefact]:
-        plan, settings = self.plan, self.plan.settings.vectors
-        files = [plan.digest(file) for file in benchmarks.source_files(settings)]
-        parts = (
-            plan.trained_key,
-            benchmarks.chosen(settings),
-            files,
-            settings.model_dump(exclude={"similarity"}),
-        )
-        return [plan.workspace.artefact("vectors", 1, *parts, libraries=("gensim", "scikit-learn"))]
+    default_models = ("cbow",)
 
-    def build(self) -> str:
+    def requires(self) -> dict[str, Any]:
+        downloads = [Download(name) for name in benchmarks.needed_datasets(self.inputs.settings.vectors)]
+        return {**super().requires(), "downloads": downloads}
+
+    @once
+    def output(self) -> Artefact:
+        given, settings = self.input(), self.inputs.settings
+        benchmarks.check(settings.vectors, settings.corpus.encoding)
+        uses = [self.use("vectors", name, built, name) for name, built in given["models"][WHOLE].items()]
+        parts = benchmarks.chosen(settings.vectors), settings.vectors.model_dump(exclude={"similarity"})
+        files = [
+            *benchmarks.source_files(settings.vectors),
+            *(file for use in uses for file in use.model.files()),
+        ]
+        return self.artefact("vectors", parts, [given["corpus"], *(use.target for use in uses)], files)
+
+    def make(self) -> str:
         from jobs.score_vectors import score_vectors
 
-        plan = self.plan
+        given = self.input()
         scores = score_vectors(
-            self.spark, plan.models, plan.trained_folders, plan.corpus.path, plan.settings
+            self.spark, self.chosen_models, given["models"][WHOLE], given["corpus"], self.inputs.settings
         ).toArrow()
-        with self.artefacts()[0].writing() as folder:
+        with self.output().writing() as folder:
             pq.write_table(scores, folder / "vector_scores.parquet")
             self.write_facts(folder)
         return count(len(scores), "score")

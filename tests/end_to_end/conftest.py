@@ -2,7 +2,6 @@ import luigi
 import pytest
 
 import pipeline
-from pipeline.command import shown
 from tests import corpora
 from tests.end_to_end.running import SETTINGS
 
@@ -22,7 +21,6 @@ def run(corpus, tmp_path_factory):
         config.write_text(settings if "[pairs]" in settings else settings + "\n" + SETTINGS, encoding="utf-8")
         flags = {"corpus": corpus, "config": config, "out": shared_out} | flags
         command = getattr(pipeline, task)(**flags)
-        shown.clear()
         assert luigi.build([command], local_scheduler=True) == succeeds
         return command
 

@@ -49,7 +49,13 @@ def tables(folder):
 
 
 def steps(command):
-    return set(command.workspace.seconds) - {"StartSpark"}
+    """The kinds of step that had work to do. The command's own work is "report"."""
+    done = {step.task_family for step in command.build.steps.values() if step.outcome}
+    return done | {"report"} if command.outcome else done
+
+
+def cached(command, kind):
+    return {path.name for path in command.inputs.store.cache.glob(f"{kind}/*")}
 
 
 def gated_settings(folder):

@@ -3,10 +3,10 @@ import shutil
 import pytest
 
 from tests import corpora
-from tests.end_to_end.running import SETTINGS, steps, tables
+from tests.end_to_end.running import SETTINGS, cached, steps, tables
 
-LAST = {"ScoreItems", "Aggregate", "WriteReport"}
-ALL = {"TokenizeCorpus", "SamplePairs", "RewriteCorpus", "BuildTraces", "FitModels", *LAST}
+LAST = {"ScoreItems", "Aggregate", "report"}
+ALL = {"TokenizeCorpus", "SamplePairs", "FindTrials", "FitModels", *LAST}
 
 
 @pytest.fixture(scope="module")
@@ -17,18 +17,18 @@ def first(run, tmp_path_factory):
 @pytest.fixture
 def rerun(run, first, tmp_path):
     """Runs in a copy of the first run's --out."""
-    out = shutil.copytree(first.workspace.out, tmp_path / "out", symlinks=True)
+    out = shutil.copytree(first.inputs.store.root, tmp_path / "out", symlinks=True)
     return lambda *arguments, **flags: run(*arguments, **{"models": "cbow,its", "out": out} | flags)
 
 
 def models_in(command):
-    return {path.name for path in command.workspace.cache.glob("models/*")}
+    return cached(command, "models")
 
 
 def test_a_cold_run_takes_every_step_and_a_finished_one_none(first, rerun, capsys):
     again = rerun()
     assert steps(first) == ALL
-    assert not again.workspace.seconds
+    assert not steps(again)
     assert again.folder.name == first.folder.name
     assert "accuracy" in capsys.readouterr().out
 
@@ -39,10 +39,10 @@ def test_a_cold_run_takes_every_step_and_a_finished_one_none(first, rerun, capsy
         (("epochs = 8", "epochs = 7"), {"FitModels", *LAST}, 2),
         (("epochs = 8", "epochs = 8\nreadout = 'context'"), LAST, 0),
         (("[pairs]", "[models.its]\nwindow = 2\n[pairs]"), LAST, 0),
-        (("[pairs]", "[models.its]\nstop_words_in_traces = true\n[pairs]"), {"BuildTraces", *LAST}, 1),
-        (("count = 8", "count = 7"), {"SamplePairs", "RewriteCorpus", "FitModels", *LAST}, 1),
-        (("count = 8", "count = 8\nmax_items = 9"), {"RewriteCorpus", *LAST}, 0),
-        (("[pairs]", "[report]\ntext = false\n[pairs]"), {"WriteReport"}, 0),
+        (("[pairs]", "[models.its]\nstop_words_in_traces = true\n[pairs]"), {"FitModels", *LAST}, 1),
+        (("count = 8", "count = 7"), {"SamplePairs", "FindTrials", "FitModels", *LAST}, 1),
+        (("count = 8", "count = 8\nmax_items = 9"), {"FindTrials", *LAST}, 0),
+        (("[pairs]", "[report]\ntext = false\n[pairs]"), {"Aggregate", "report"}, 0),
         (("[pairs]", "[run]\npartitions = 3\n[pairs]"), set(), 0),
     ],
 )
@@ -50,7 +50,7 @@ def test_a_setting_reruns_just_the_steps_it_touches(first, rerun, change, expect
     changed = rerun(settings=SETTINGS.replace(*change))
     assert steps(changed) == expected
     assert len(models_in(changed) - models_in(first)) == new_models
-    assert (changed.workspace.out / "runs" / first.folder.name).exists()
+    assert (changed.inputs.store.root / "runs" / first.folder.name).exists()
 
 
 def test_a_byte_of_the_corpus_reruns_everything_and_its_name_nothing(rerun, corpus, tmp_path):
@@ -83,7 +83,7 @@ def test_a_finished_run_needs_no_cache(rerun, tmp_path):
         ("corpus/*/block-00001.arrow", "TokenizeCorpus"),
         ("pairs/*/pairs.parquet", "SamplePairs"),
         ("models/*/contexts.npy", "FitModels"),
-        ("predictions/*/shard-00000.arrow", "ScoreItems"),
+        ("predictions/*/part-00000/predictions.arrow", "ScoreItems"),
     ],
 )
 @pytest.mark.parametrize("harm", ["flip", "delete"])
@@ -95,14 +95,42 @@ def test_a_damaged_cache_entry_is_built_again(first, rerun, tmp_path, victim, re
     content[len(content) // 2] ^= 1
     file.write_bytes(content) if harm == "flip" else file.unlink()
     repaired = rerun()
-    assert steps(repaired) == {repairs, "Aggregate", "WriteReport"}
+    assert steps(repaired) == {repairs, "Aggregate", "report"}
     assert tables(repaired) == tables(first)
 
 
-def test_a_deleted_result_comes_back_and_the_users_own_files_stay(first, rerun, tmp_path):
+@pytest.mark.parametrize(
+    ("victim", "content"),
+    [
+        ("scores.parquet", None),
+        ("predictions.parquet", b"PAR1"),
+        ("report.html", b""),
+        ("report.html", b"annotated"),
+        ("summary.parquet", "another run's"),
+        ("run.json", "another run's"),
+        ("run.json", b"{"),
+    ],
+)
+def test_a_damaged_result_is_rebuilt_and_nothing_of_the_users_is_lost(
+    first, rerun, tmp_path, capsys, victim, content
+):
     folder = tmp_path / "out" / "runs" / first.folder.name
-    (folder / "scores.parquet").unlink()
-    (folder / "report.html").write_text("annotated")
+    if content == "another run's":
+        content = (rerun(models="its").folder / victim).read_bytes()
+    (folder / victim).unlink() if content is None else (folder / victim).write_bytes(content)
     (folder / "notes.txt").write_text("mine")
     assert tables(rerun()) == tables(first)
-    assert [(folder / name).read_text() for name in ("report.html", "notes.txt")] == ["annotated", "mine"]
+    assert f"Rebuilt what was missing or changed in the run's folder: {victim}" in capsys.readouterr().out
+    assert "accuracy" in (folder / "report.html").read_text()
+    assert (folder / "notes.txt").read_text() == "mine"
+    if content is not None:
+        assert [file.read_bytes() for file in folder.glob(f"set-aside/*/{victim}")] == [content]
+    assert not steps(rerun())
+
+
+def test_an_emptied_matrix_of_a_saved_model_is_rebuilt(rerun):
+    matrix = rerun("TrainModels", models="cbow").folder / "models" / "cbow" / "space" / "targets.npy"
+    whole = matrix.read_bytes()
+    matrix.write_bytes(whole[:128] + bytes(len(whole) - 128))
+    assert steps(rerun("TrainModels", models="cbow")) == {"report"}
+    assert matrix.read_bytes() == whole

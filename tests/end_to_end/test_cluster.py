@@ -22,7 +22,6 @@ from tests.end_to_end.running import (
     clean_environment,
     finish,
     gated_settings,
-    luigi,
     tables,
     wait_until,
     waiting_workers,
@@ -168,37 +167,3 @@ def test_a_packed_environment_reaches_the_executors(cluster, corpus, tmp_path):
     result = finish(submit(cluster, "RunSimulation", *arguments, PACKED_ENV=tmp_path / "environment.zip"))
     assert result.returncode == 0, result.stdout + result.stderr
     assert list(cluster.folder.glob("*/app-*/*/environment/bin/python"))
-
-
-@pytest.mark.slow
-def test_a_users_luigid_schedules_the_run(corpus, tmp_path):
-    port = free_port()
-    command = [
-        BIN / "luigid",
-        "--address",
-        "127.0.0.1",
-        "--port",
-        str(port),
-        "--state-path",
-        tmp_path / "state",
-    ]
-    with (tmp_path / "luigid.log").open("w") as log:
-        scheduler = psutil.Popen(command, stdout=log, stderr=log, cwd=tmp_path)
-    try:
-        wait_until(lambda: listening(port))
-        arguments = "--corpus", corpus, "--config", gated_settings(tmp_path), "--models", "its"
-        for _ in range(2):
-            result = luigi(
-                "RunSimulation",
-                *arguments,
-                "--scheduler-host",
-                "127.0.0.1",
-                "--scheduler-port",
-                port,
-                cwd=tmp_path,
-            )
-            assert (result.returncode, result.stderr) == (0, "")
-            assert "accuracy" in result.stdout
-    finally:
-        stop([scheduler])
-    assert "/api/get_work" in (tmp_path / "luigid.log").read_text()

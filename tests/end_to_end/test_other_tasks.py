@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 import pipeline
+from conf.errors import UserError
 from tests import corpora
 from tests.end_to_end.running import ROOT, luigi, steps, table
 from tests.end_to_end.test_simulation import SMALL_MODELS
@@ -69,7 +70,7 @@ def test_senses_are_evaluated_on_a_corpus_too_small_for_any_pair(run, senses):
 
 def test_a_bad_row_of_senses_is_named_before_any_step(run, tmp_path):
     (tmp_path / "bad.csv").write_text("word,sense,sentence\nbank,shore,the bank\nbank,lender,no such word\n")
-    with pytest.raises(SystemExit, match="row 3"):
+    with pytest.raises(UserError, match="row 3"):
         run("EvaluateSenses", dataset=tmp_path / "bad.csv", out=tmp_path / "out")
     assert not (tmp_path / "out").exists()
 

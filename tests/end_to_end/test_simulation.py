@@ -97,7 +97,7 @@ def test_the_folder_describes_the_run_and_stands_alone(study):
 
 def test_latest_is_a_relative_link_to_the_last_run_shown(run, study):
     again = run("RunStudy", sims=2)
-    assert os.readlink(again.workspace.out / "latest") == f"runs/{study.folder.name}"  # noqa: PTH115
+    assert os.readlink(again.inputs.store.root / "latest") == f"runs/{study.folder.name}"  # noqa: PTH115
 
 
 def test_a_simulation_is_the_same_alone_in_a_study_and_beside_other_models(run, study, tmp_path):
@@ -180,3 +180,25 @@ def test_homonyms_from_a_table_are_the_targets(run, tmp_path):
     pairs = table(run(homonyms=tmp_path / "norms.csv", models="its"), "pairs").to_pandas()
     targets = set(zip(pairs.target_homonym, pairs.target_frequency, pairs.target_dominance, strict=True))
     assert targets == {("bank", 200, 0.7), ("seal", 80, 0.6)}
+
+
+def test_a_small_fresh_run_gives_the_numbers_of_the_first_release(run, tmp_path):
+    """From 881c655. Pairs are given, so that only a change to the models or the trials shows."""
+    (tmp_path / "pairs.csv").write_text("\n".join(map(",".join, corpora.pairs())), encoding="utf-8")
+    settings = (
+        "[pairs]\nmax_items = 100\nmax_examples = 50\n[models.lsa]\ndimensions = 4\n[models.its]\nwindow = 1\n"
+        "[models.count]\ndimensions = 4\n[models.prototype]\nencoder = 'lsa'\ncontext_window = 1"
+    )
+    study = run("RunStudy", settings, sims=2, pairs=tmp_path / "pairs.csv", models="its,lsa,count,prototype")
+    predictions = table(study, "predictions").to_pandas().fillna(0)
+    released = {
+        "its": ([377, 374], [6.703144, 8.303948]),
+        "lsa": ([166, 173], [0.798649, 0.800725]),
+        "count": ([340, 353], [0.751462, 0.744245]),
+        "prototype": ([354, 347], [0.369862, 0.385843]),
+    }
+    for model, (correct, scores) in released.items():
+        by_sim = predictions[predictions.model == model].groupby("sim")
+        assert by_sim.position.sum().tolist() == [12016, 11217]
+        assert by_sim.correct.sum().tolist() == correct
+        assert by_sim.score_subordinate.mean().tolist() == pytest.approx(scores, abs=1e-4)

@@ -14,99 +14,12 @@ import pyarrow.parquet as pq
 import pytest
 from scipy import stats
 
-from conf.schema import Settings
-from pipeline.report import examples, grids, language, page, verdicts, write_report
+from pipeline.report import examples, grids, language, page, verdicts
 from pipeline.report.figures import scores as figures
 from pipeline.report.results import Results
-from udfs.experiment import artificial
+from tests.made_up_runs import GOOD, MARKUP, POOR, about_run, make_language, make_run, write_report
 from udfs.experiment.control import CONTROLS
-from udfs.experiment.results import Scored, write_results
-from udfs.experiment.sampling import PAIRS
 from udfs.models.registry import describe, resolve
-from udfs.storage import write_arrow
-
-MARKUP = '</td><img src="x.png" onerror="document.title = 1"><script>document.title = 1</script> `&amp;'
-GOOD, POOR = (0.97, 0.9), (0.6, 0.3)  # recall of the dominant and of the subordinate meaning
-BUILT_IN = resolve(["cbow", "its", "ridge"], {})
-
-
-def model_of(name):
-    return BUILT_IN.get(name.partition("-")[0], BUILT_IN["cbow"])
-
-
-def make_run(folder, recalls, sims=(1,), pairs=12, shares=(0.55, 0.9), task="RunSimulation", **settings):
-    """Writes a run's tables, and returns its run.json. A simulation of None stands for real senses."""
-    (shards := folder / "shards").mkdir(parents=True)
-    scored, tallies, rows = [], [], []
-    for sim in sims:
-        rng = np.random.default_rng(sim or 0)
-        sizes = 40 + 10 * np.arange(pairs)
-        number = np.repeat(np.arange(pairs), sizes)
-        dominant = np.concatenate(
-            [np.arange(n) < share * n for n, share in zip(sizes, np.linspace(*shares, pairs), strict=True)]
-        )
-        words = np.array([[f"rare{i}", f"common{i}"] for i in range(pairs)])
-        gold = words[number, dominant.astype(int)]
-        for name, recall in recalls.items():
-            correct = rng.random(len(gold)) < np.where(dominant, *recall)
-            items = pd.DataFrame(
-                {"word": [f"common{i}_rare{i}" for i in number], "doc": np.arange(len(gold)), "position": 0}
-                | {"context": [f"item {i} [{word}] {MARKUP}" for i, word in enumerate(gold)], "gold": gold}
-                | {"predicted": words[number, (dominant == correct).astype(int)], "correct": correct}
-                | {"fallback": False, "dominant": dominant, "scores": [[0.0, 1.0]] * len(gold)}
-            )
-            (place := shards / str(len(scored))).mkdir()
-            write_arrow(place / "0.arrow", pa.Table.from_pandas(items))
-            items = items.assign(slot=len(scored), n=1, dominant_correct=dominant & correct)
-            sums = ["n", "correct", "dominant", "dominant_correct", "fallback"]
-            tallies.append(items.groupby(["slot", "word", "gold"], as_index=False)[sums].sum())
-            scored.append(Scored(sim, name, model_of(name), place))
-        rows += [
-            dict(zip(PAIRS.names, [f"{a}_{b}", a, b, 35, 15, 35, 15, 6, 110.0, 0.7], strict=False))
-            | {"sim": sim}
-            for b, a in words
-        ]
-    write_results(folder, scored, pa.Table.from_pandas(pd.concat(tallies)), len(sims) > 1)
-    pq.write_table(
-        pa.Table.from_pylist(rows, PAIRS.insert(0, pa.field("sim", pa.int64()))), folder / "pairs.parquet"
-    )
-    shutil.rmtree(shards)
-    draws = {
-        "draws": 30,
-        "skipped_rare": 16,
-        "skipped_unmatched": 2,
-        "items": 1000,
-        "items_seen_in_training": 25,
-    }
-    return about_run(task, recalls, **settings) | {"simulations": [{"sim": sim} | draws for sim in sims]}
-
-
-def about_run(task, names, **settings):
-    models = {name: describe(model_of(name)) for name in names}
-    return {
-        "task": task,
-        "settings": Settings.model_validate(settings).model_dump(mode="json") | {"models": models},
-        "corpus": {"fingerprint": "0" * 32, "documents": 50, "tokens": 2_000_000, "train_tokens": 1_000_000}
-        | {"train_passages": 25, "words": 900, "repeated_passages": 0, "notes": ["A note on the corpus."]},
-        "model_seconds": {name: {"train": 1.5, "score": 0.75} for name in names},
-        "citations": ["beekhuizen2019", "A plug-in's own reference."],
-        "versions": {"homonymlab": "1", "numpy": "2"},
-    }
-
-
-def make_language(folder, about, lost_at):
-    """Each model finds the right verb below its ratio, and from there on always answers "stop"."""
-    right = [[0.5, 0.5, 0, 0], [0.5, 0, 0.5, 0], [0.5, 0, 0, 0.5]]
-    runs = [
-        {"model": name, "ratio": ratio, "seed": seed}
-        | {"cosines": np.ravel(right if ratio < lost else [right[0]] * 3).tolist()}
-        for name, lost in lost_at.items()
-        for ratio in (1.0, 4.0, 10.0)
-        for seed in (1, 2, 3)
-    ]
-    for name, table in artificial.tables(pa.Table.from_pylist(runs), Settings().artificial).items():
-        pq.write_table(table, folder / f"{name}.parquet")
-    return about | {"artificial_models": {name: describe(model_of(name)) for name in lost_at}}
 
 
 def text_of(folder, about):
@@ -127,6 +40,7 @@ def undrawn(monkeypatch):
 def test_a_simulation_states_its_numbers_cautions_and_methods(tmp_path):
     about = make_run(tmp_path, {"its": POOR, "ridge": GOOD})
     about["settings"]["models"]["ridge"]["encoder"] = {"type": "transformer", "name": "a-model"}
+    about["pretrained"] = ["ridge"]
     text = text_of(tmp_path, about)
     items = pd.read_parquet(tmp_path / "predictions.parquet").query("model == 'ridge'")
     balanced = (
@@ -158,9 +72,7 @@ def test_a_simulation_states_its_numbers_cautions_and_methods(tmp_path):
 
 
 def test_automatic_epochs_are_told_as_a_number(tmp_path, undrawn):
-    assert "Where epochs is automatic, it came to 15." in text_of(
-        tmp_path, make_run(tmp_path, {"cbow": GOOD})
-    )
+    assert "Its automatic epochs came to 15." in text_of(tmp_path, make_run(tmp_path, {"cbow": GOOD}))
 
 
 def test_the_lines_of_the_rer_figure_are_each_simulations_least_squares_fit(tmp_path):
@@ -304,7 +216,6 @@ def test_real_senses_answer_the_ranking_question(tmp_path, request, pseudo, expe
         request.getfixturevalue("undrawn")
     about = make_run(tmp_path, {"a": HIGH, "b": MIDDLE, "c": LOW}, sims=(None,), task="EvaluateSenses")
     about |= {"dataset": {"items": 1140, "words": 12, "cross_validated": True}, "pseudo-homonyms": {}}
-    pq.write_table(pa.table({"sense": ["x", "y"]}), tmp_path / "senses.parquet")
     if pseudo:
         about["pseudo-homonyms"] = make_run(
             tmp_path / "pseudo-homonyms", dict(zip("abc", pseudo, strict=True))
@@ -336,8 +247,10 @@ def test_the_report_is_silent_from_a_zip_whatever_the_users_matplotlib_settings(
     archive = shutil.make_archive(str(tmp_path / "code"), "zip", tmp_path / "source")
     (tmp_path / "matplotlibrc").write_text("text.usetex: True\nfont.family: absent\n")
     code = (
-        f"import sys, pathlib; sys.path[:0] = {[archive, *sys.path]!r}; import pipeline.report as report\n"
-        f"report.write_report(pathlib.Path('run'), {about!r}); print(report.__file__)"
+        f"import sys, pathlib; sys.path[:0] = {[archive, *sys.path]!r}; "
+        "from pipeline.report import page, simulations\n"
+        f"run = pathlib.Path('run'); page.render(simulations.page(run, {about!r}), '', run)\n"
+        "print(page.__file__)"
     )
     done = subprocess.run([sys.executable, "-c", code], cwd=tmp_path, capture_output=True, text=True)
     assert done.stderr == ""

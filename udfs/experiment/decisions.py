@@ -1,27 +1,24 @@
 """From a disambiguator's scores to a prediction for each item."""
 
+from collections.abc import Iterator
+from pathlib import Path
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from udfs.arrays import Floats, Ints, offsets_of
+from udfs.arrays import offsets_of
 from udfs.experiment.trials import Shard
 from udfs.models.base import Disambiguator
+from udfs.models.deciding import decide
+from udfs.storage import read_arrow
+
+PREDICTIONS = "predictions.arrow"  # the file of one shard's predictions
 
 
-def decide(scores: Floats, supervised: bool) -> Ints:
-    """Each row's best column, or -1 to fall back: for a tie, or when the model cannot tell.
-
-    A meaning with no score is out of the running if it merely lacks examples. If the model lacks its
-    cue words, the other meanings would win unopposed, so that is a fallback too.
-    """
-    if not scores.shape[1]:
-        return np.full(len(scores), -1)
-    missing = np.isnan(scores)
-    known = np.where(missing, -np.inf, scores)
-    tied = (known == known.max(axis=1, keepdims=True)).sum(axis=1) > 1
-    blind = missing.all(axis=1) if supervised else missing.any(axis=1)
-    return np.where(tied | blind, -1, known.argmax(axis=1))
+def read_predictions(folder: Path) -> Iterator[pa.Table]:
+    """What `predict` gave for each shard, from a folder that has a sub-folder for each."""
+    return map(read_arrow, sorted(folder.glob(f"*/{PREDICTIONS}")))
 
 
 def predict(shard: Shard, disambiguator: Disambiguator, supervised: bool) -> pa.Table:

@@ -87,7 +87,15 @@ class PairSource(NamedTuple):
         ]
         pq.write_table(sample.pairs, folder / "pairs.parquet")
         pq.write_table(pa.Table.from_pylist(meanings, MEANINGS), folder / "meanings.parquet")
-        write_json(folder / "sample.json", sample.facts)
+        notes = []
+        if stopped := [
+            word for pair in self.given for word in pair if word in vocabulary_in(corpus).stop_words
+        ]:
+            words = ", ".join(stopped)
+            notes.append(
+                f"--pairs has stop words ({words}). ITS, for one, has no vectors for them, and falls back."
+            )
+        write_json(folder / "sample.json", {**sample.facts, "notes": notes})
 
 
 def sample_pairs(

@@ -14,24 +14,23 @@ FEW_UNITS = 30
 _SUMS = ["n", "correct", "dominant", "dominant_correct", "fallback"]
 
 
-def word_scores(tallies: pd.DataFrame) -> pd.DataFrame:
-    """A row for each simulation, model and ambiguous word, in the order of `tallies`.
+def word_scores(tallies: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
+    """The scores of each ambiguous word, in the order of `tallies`.
 
-    `tallies` has a row for each of those and each gold meaning, which counts its items (n), those that the
-    model got right, those of the dominant meaning, those that are both, and the fallbacks.
+    Args:
+        tallies: a row for each of `keys` and each gold meaning, which counts its items (n), those that the
+            model got right, those of the dominant meaning, those that are both, and the fallbacks.
+        keys: the columns that name a model and an ambiguous word, such as ["sim", "model", "pair"].
     """
-    keys = ["sim", "model", "word"]
-    by_word = tallies.assign(recall=tallies.correct / tallies.n).groupby(keys, sort=False, dropna=False)
+    by_word = tallies.assign(recall=tallies.correct / tallies.n).groupby(keys, sort=False)
     sums = by_word[_SUMS].sum().assign(sense_recall=by_word.recall.mean()).reset_index()
     return sums.assign(**_rates(*(sums[name].to_numpy() for name in _SUMS[:4])))
 
 
-def summarise(words: pd.DataFrame, pooled: bool) -> pd.DataFrame:
-    """A row for each simulation and model and, if `pooled`, one for each model with a null `sim`."""
-    if pooled:
-        words = pd.concat([words, words.assign(sim=None).astype({"sim": words.sim.dtype})])
-    groups = words.groupby(["sim", "model"], sort=False, dropna=False)
-    return pd.DataFrame([{"sim": sim, "model": model} | _summary(group) for (sim, model), group in groups])
+def summarise(scores: pd.DataFrame, unit: str) -> pd.DataFrame:
+    """A row for each model of some `word_scores`. `unit` is the column of the word: "pair" or "word"."""
+    groups = scores.groupby("model", sort=False)
+    return pd.DataFrame([{"model": model} | _summary(words, unit) for model, words in groups])
 
 
 def _rates(n: Floats, correct: Floats, dominant: Floats, dominant_correct: Floats) -> dict[str, Floats]:
@@ -49,11 +48,11 @@ def _rates(n: Floats, correct: Floats, dominant: Floats, dominant_correct: Float
         }
 
 
-def _summary(words: pd.DataFrame) -> dict[str, float]:
+def _summary(words: pd.DataFrame, unit: str) -> dict[str, float]:
     # A pair that several simulations share has the same items in each, so it is resampled as one.
     balanced = {"balanced": words.balanced_accuracy.fillna(0), "has_both": words.balanced_accuracy.notna()}
     sums = (
-        words[_SUMS[:4]].assign(**balanced).groupby(words.word.to_numpy(), sort=False).sum().to_numpy(float)
+        words[_SUMS[:4]].assign(**balanced).groupby(words[unit].to_numpy(), sort=False).sum().to_numpy(float)
     )
 
     def resampled(rows: Floats, axis: int) -> Floats:
@@ -67,13 +66,13 @@ def _summary(words: pd.DataFrame) -> dict[str, float]:
         "accuracy_high": high[0],
         # Over items, balanced accuracy rewards a model for knowing which pairs are balanced. Over pairs,
         # any model that is blind to the context gets 0.5.
-        "word_balanced_accuracy": words.balanced_accuracy.mean(),
-        "word_balanced_accuracy_low": low[1],
-        "word_balanced_accuracy_high": high[1],
-        "word_baseline": words.baseline.mean(),
-        "word_accuracy": words.accuracy.mean(),
-        "word_rer": words.rer.mean(),
-        "word_rer_median": words.rer.dropna().median(),
+        f"{unit}_balanced_accuracy": words.balanced_accuracy.mean(),
+        f"{unit}_balanced_accuracy_low": low[1],
+        f"{unit}_balanced_accuracy_high": high[1],
+        f"{unit}_baseline": words.baseline.mean(),
+        f"{unit}_accuracy": words.accuracy.mean(),
+        f"{unit}_rer": words.rer.mean(),
+        f"{unit}_rer_median": words.rer.dropna().median(),
         "sense_recall": words.sense_recall.mean(),
         "fallback": words.fallback.sum() / words.n.sum(),
     }

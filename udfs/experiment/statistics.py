@@ -1,7 +1,7 @@
 """The paper's statistical tests over pairs, and sounder ones beside them."""
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import combinations
 from typing import NamedTuple
 
@@ -22,24 +22,29 @@ class Test(NamedTuple):
     p: float = np.nan
 
 
-def run_tests(scores: pd.DataFrame, pooled: bool) -> pd.DataFrame:
-    """Tests over the words of each simulation and, if `pooled`, over the simulations' estimates.
+def run_tests(scores: pd.DataFrame) -> pd.DataFrame:
+    """Tests over ambiguous words. `scores` has the same words, in the same order, for each model."""
+    with warnings.catch_warnings(action="ignore"):  # constant data give NaN, which is the answer
+        return _corrected(_over_words(scores))
+
+
+def pooled_tests(scores: pd.DataFrame, tests: pd.DataFrame) -> pd.DataFrame:
+    """Tests over several simulations, from their `scores` and their own `tests`.
 
     Simulations of the same pairs differ only in training, so they are pooled as one, of each pair's means.
-    Holm's correction runs over the tests of one kind in one simulation: once over those of single models,
-    and once over those between two.
     """
-    with warnings.catch_warnings(action="ignore"):  # constant data give NaN, which is the answer
-        groups = scores.groupby("sim", sort=False, dropna=False)
-        rows = [(sim, *test) for sim, words in groups for test in _simulation(words)]
-        tests = pd.DataFrame(rows, columns=["sim", *Test._fields])
-        if pooled:
-            same_pairs = groups.ngroups > 1 and (groups.word.nunique() == scores.word.nunique()).all()
-            means = scores.groupby(["model", "word"], sort=False).mean(numeric_only=True).reset_index()
-            overall = _simulation(means) if same_pairs else _pooled(tests)
-            tests = pd.DataFrame(rows + [(None, *test) for test in overall], columns=tests.columns)
+    simulations = scores.groupby("sim").pair.nunique()
+    if len(simulations) > 1 and (simulations == scores.pair.nunique()).all():
+        return run_tests(scores.groupby(["model", "pair"], sort=False).mean(numeric_only=True).reset_index())
+    with warnings.catch_warnings(action="ignore"):
+        return _corrected(_over_simulations(tests))
+
+
+def _corrected(rows: Iterable[Test]) -> pd.DataFrame:
+    """Holm's correction runs within a kind of test: over those of single models, and those between two."""
+    tests = pd.DataFrame(rows, columns=Test._fields)
     between_models = tests.against.notna() & (tests.against != "baseline")
-    families = tests.groupby(["sim", "test", between_models], dropna=False).p
+    families = tests.groupby(["test", between_models]).p
     return tests.assign(p_holm=families.transform(lambda p: holm(p.to_numpy(float))))
 
 
@@ -51,7 +56,7 @@ def holm(p: Floats) -> Floats:
     return adjusted
 
 
-def _simulation(scores: pd.DataFrame) -> Iterator[Test]:
+def _over_words(scores: pd.DataFrame) -> Iterator[Test]:
     names = ("baseline", "accuracy", "rer", "balanced_accuracy")
     models = {
         model: {name: words[name].to_numpy() for name in names}
@@ -75,7 +80,7 @@ def _simulation(scores: pd.DataFrame) -> Iterator[Test]:
             yield Test(f"{name}_slope", model, against, line.slope, *line.test)
 
 
-def _pooled(tests: pd.DataFrame) -> Iterator[Test]:
+def _over_simulations(tests: pd.DataFrame) -> Iterator[Test]:
     """Simulations share words and test text, so each counts as one observation."""
     for (test, model, _), group in tests.groupby(["test", "model", "against"], sort=False, dropna=False):
         result = _mean_test(group.estimate.to_numpy())

@@ -90,11 +90,10 @@ def _word_starts(trials: pa.Table) -> Ints:
 
 @dataclass(frozen=True)
 class TrialSet:
-    """The folders of some trials, of the corpus that has their passages, and of the pairs merged in it."""
+    """The folder of some trials, and the text that has their passages."""
 
     folder: Path
-    corpus: Path
-    pairs: Path | None = None
+    corpus: Corpus
 
     @property
     def facts(self) -> dict[str, Any]:
@@ -117,8 +116,7 @@ class Shard:
 
     @cached_property
     def occurrences(self) -> Occurrences:
-        corpus = Corpus(self.of.corpus, self.of.pairs, rewritten=self.of.pairs is not None)
-        documents, rows = corpus.passages(self.trials["passage"].to_numpy())
+        documents, rows = self.of.corpus.passages(self.trials["passage"].to_numpy())
         return Occurrences(documents, rows, self.trials["token"].to_numpy())
 
     @cached_property

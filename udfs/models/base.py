@@ -147,6 +147,7 @@ class Requirement(NamedTuple):
     rewritten: bool = False
 
 
+Need = Requirement  # its other public name, after `Model.needs`
 Artefacts = Mapping[str, Any]  # loaded, under the names that `needs` gave them
 
 

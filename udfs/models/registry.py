@@ -2,15 +2,16 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib import import_module
 from itertools import product
 from pathlib import Path
+from types import ModuleType
 from typing import Any, get_origin
 
 from conf.errors import UserError, suggest
 from udfs.models.base import Model
-from udfs.models.plugins import check_unchanged, import_plugin
+from udfs.models.plugins import import_plugin
 
 TYPES = {
     "cbow": "udfs.models.spaces.word2vec:Cbow",
@@ -51,9 +52,17 @@ def resolve(names: Sequence[str], tables: Tables, folder: Path = Path()) -> dict
     """
     variants = {name: {**table, **tables.get(name, {})} for name, table in VARIANTS.items()}
     catalogue = _Catalogue({**tables, **variants}, folder)
-    for name in tables:  # a mistake in a table that this run leaves out is a mistake all the same
-        catalogue.models(name)
-    return {label: model for name in names for label, model in catalogue.models(name).items()}
+    models: dict[str, Model] = {}
+    makers: dict[str, str] = {}
+    for name in dict.fromkeys([*names, *tables]):  # a mistake in a table that is left out is one all the same
+        for label, model in catalogue.models(name).items():
+            if makers.setdefault(label, name) != name:
+                raise UserError(
+                    f"[models.{makers[label]}] and [models.{name}] both make a model '{label}'. Rename one."
+                )
+            if name in names:
+                models[label] = model
+    return models
 
 
 def describe(model: Model) -> dict[str, Any]:
@@ -76,6 +85,7 @@ def nested(model: Model) -> Iterator[Model]:
 class _Catalogue:
     tables: Tables
     folder: Path
+    plugins: dict[str, ModuleType] = field(default_factory=dict)  # each is imported once
 
     def models(self, name: str, within: tuple[str, ...] = ()) -> dict[str, Model]:
         return self._expand(name, self._table(name, within), (*within, name))
@@ -100,17 +110,18 @@ class _Catalogue:
     def _expand(self, name: str, table: Mapping[str, Any], within: tuple[str, ...]) -> dict[str, Model]:
         cls = self._class(name, str(table.get("type")))
         settings = {key: value for key, value in table.items() if key != "type"}
-        lists = [key for key, field in cls.model_fields.items() if get_origin(field.annotation) is list]
+        lists = [key for key, setting in cls.model_fields.items() if get_origin(setting.annotation) is list]
         grid = {key: value for key, value in settings.items() if isinstance(value, list) and key not in lists}
-        for key in (key for key, values in grid.items() if not values):
-            raise UserError(f"Bad setting models.{name}.{key} = []: a list needs at least one value.")
+        if empty := [key for key, values in grid.items() if not values]:
+            raise UserError(f"Bad setting models.{name}.{empty[0]} = []: a list needs at least one value.")
         models = {}
         for values in product(*grid.values()):
             chosen = dict(zip(grid, values, strict=True))
             label = name + "".join(grid_suffix(key, value) for key, value in chosen.items())
             for suffix, encoder in self._encoders(cls, settings | chosen, within).items():
+                if label + suffix in models:
+                    raise UserError(f"Two values in the lists of [models.{name}] are both called '{label}'.")
                 models[label + suffix] = cls.parse(settings | chosen | encoder, f"models.{name}", self.folder)
-                check_unchanged(models[label + suffix])
         return models
 
     def _encoders(
@@ -129,8 +140,7 @@ class _Catalogue:
             raise UserError(f"[models.{name}] needs a known `type`, not '{kind}'. {suggest(kind, TYPES)}")
         module, _, attribute = TYPES.get(kind, kind).partition(":")
         try:
-            loaded = import_module(module) if kind in TYPES else import_plugin(module, self.folder.absolute())
-            cls = getattr(loaded, attribute)
+            cls = getattr(import_module(module) if kind in TYPES else self._plugin(module), attribute)
         except UserError:
             raise
         except Exception as error:
@@ -140,6 +150,11 @@ class _Catalogue:
         if missing := sorted(cls.__abstractmethods__):
             raise UserError(f"'{kind}' must define {', '.join(missing)}.")
         return cls
+
+    def _plugin(self, module: str) -> ModuleType:
+        if module not in self.plugins:
+            self.plugins[module] = import_plugin(module, self.folder.absolute())
+        return self.plugins[module]
 
 
 def grid_suffix(key: str, value: object) -> str:

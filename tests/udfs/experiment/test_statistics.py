@@ -7,7 +7,7 @@ from sklearn.metrics import balanced_accuracy_score
 from statsmodels.stats.multitest import multipletests
 
 from udfs.experiment.scores import summarise, word_scores
-from udfs.experiment.statistics import run_tests
+from udfs.experiment.statistics import pooled_tests, run_tests
 
 
 def made_up_items():
@@ -22,7 +22,7 @@ def made_up_items():
                     {
                         "sim": sim,
                         "model": model,
-                        "word": word + 100 * sim,
+                        "pair": word + 100 * sim,
                         "dominant": dominant,
                         "correct": correct,
                     }
@@ -35,12 +35,19 @@ def scores_of(items):
     counted = items.assign(
         n=1, gold=items.dominant, dominant_correct=items.dominant & items.correct, fallback=0
     )
-    return word_scores(counted.groupby(["sim", "model", "word", "gold"]).sum().reset_index())
+    return word_scores(
+        counted.groupby(["sim", "model", "pair", "gold"]).sum().reset_index(), ["sim", "model", "pair"]
+    )
+
+
+def all_tests(scores):
+    tests = pd.concat(run_tests(own).assign(sim=sim) for sim, own in scores.groupby("sim"))
+    return pd.concat([tests, pooled_tests(scores, tests)])
 
 
 ITEMS = made_up_items()
 SCORES = scores_of(ITEMS)
-TESTS = run_tests(SCORES, pooled=True)
+TESTS = all_tests(SCORES)
 A, B = (SCORES.query(f"sim == 1 and model == '{model}'").reset_index() for model in "ab")
 
 
@@ -52,7 +59,7 @@ def row(test, model, against=None, sim=1):
 
 
 def test_a_pairs_scores_follow_their_definitions():
-    own = ITEMS.query("sim == 1 and model == 'a' and word == 107")
+    own = ITEMS.query("sim == 1 and model == 'a' and pair == 107")
     accuracy, baseline = own.correct.mean(), own.dominant.mean()
     assert A.rer[7] == pytest.approx((accuracy - baseline) / (1 - baseline))
     assert A.balanced_accuracy[7] == pytest.approx(
@@ -63,15 +70,14 @@ def test_a_pairs_scores_follow_their_definitions():
 
 
 def test_the_interval_is_a_bootstrap_over_pairs():
-    summary = summarise(SCORES, pooled=True)
     draws = np.random.default_rng(5).integers(40, size=(20_000, 40))
     accuracies = A.correct.to_numpy()[draws].sum(axis=1) / A.n.to_numpy()[draws].sum(axis=1)
-    first = summary.iloc[0]
+    first = summarise(A, "pair").iloc[0]
     assert [first.accuracy_low, first.accuracy_high] == pytest.approx(
         np.quantile(accuracies, [0.025, 0.975]), abs=0.001
     )
-    assert first.word_accuracy == pytest.approx(A.accuracy.mean())
-    assert summary[summary.sim.isna()].accuracy.tolist() == pytest.approx(
+    assert first.pair_accuracy == pytest.approx(A.accuracy.mean())
+    assert summarise(SCORES, "pair").accuracy.tolist() == pytest.approx(
         ITEMS.groupby("model").correct.mean().tolist()
     )
 
@@ -79,34 +85,32 @@ def test_the_interval_is_a_bootstrap_over_pairs():
 @pytest.mark.parametrize("pairs", [2, 4, 12])
 def test_a_few_pairs_get_the_t_interval(pairs):
     few = A[:pairs].assign(balanced_accuracy=0.5 + A.balanced_accuracy[:pairs] / 20)
-    found = summarise(few, pooled=False).iloc[0]
+    found = summarise(few, "pair").iloc[0]
     low, high = stats.ttest_1samp(few.balanced_accuracy, 0).confidence_interval()
-    assert found.word_balanced_accuracy_low == pytest.approx(low, abs=0.03 * (high - low))
-    assert found.word_balanced_accuracy_high == pytest.approx(high, abs=0.03 * (high - low))
+    assert found.pair_balanced_accuracy_low == pytest.approx(low, abs=0.03 * (high - low))
+    assert found.pair_balanced_accuracy_high == pytest.approx(high, abs=0.03 * (high - low))
 
 
 def test_simulations_of_the_same_pairs_do_not_narrow_the_pooled_interval():
-    summary = summarise(pd.concat([A, A.assign(sim=A.sim + 1)]), pooled=True)
-    assert summary.accuracy_low.tolist() == pytest.approx([summary.accuracy_low[0]] * 3)
+    summary = summarise(pd.concat([A, A.assign(sim=A.sim + 1)]), "pair")
+    assert summary.accuracy_low.tolist() == pytest.approx(summarise(A, "pair").accuracy_low.tolist())
 
 
 def test_a_model_that_is_blind_to_the_context_is_at_chance_over_pairs():
     items = ITEMS.query("sim == 1 and model == 'a'")
-    blind = summarise(
-        scores_of(items.assign(correct=items.dominant == (items.word > 120))), pooled=False
-    ).iloc[0]
+    blind = summarise(scores_of(items.assign(correct=items.dominant == (items.pair > 120))), "pair").iloc[0]
     assert blind.balanced_accuracy > 0.6
     assert (
-        blind.word_balanced_accuracy_low,
-        blind.word_balanced_accuracy,
-        blind.word_balanced_accuracy_high,
+        blind.pair_balanced_accuracy_low,
+        blind.pair_balanced_accuracy,
+        blind.pair_balanced_accuracy_high,
     ) == (0.5,) * 3
 
 
 def test_simulations_of_the_same_pairs_are_tested_over_those_pairs():
-    tests = run_tests(scores_of(ITEMS.assign(word=ITEMS.word % 100)), pooled=True)
+    tests = all_tests(scores_of(ITEMS.assign(pair=ITEMS.pair % 100)))
     found = tests[tests.sim.isna()].query("test == 'accuracy' and model == 'b' and against == 'c'").squeeze()
-    means = SCORES.groupby(["model", SCORES.word % 100]).accuracy.mean()
+    means = SCORES.groupby(["model", SCORES.pair % 100]).accuracy.mean()
     assert (found.df, found.p) == pytest.approx((39, stats.ttest_rel(means["b"], means["c"]).pvalue))
 
 
@@ -161,6 +165,6 @@ def test_holms_correction_runs_within_a_kind_of_test():
 
 @pytest.mark.filterwarnings("error")
 def test_one_pair_gives_estimates_but_no_intervals_or_p_values():
-    scores = scores_of(ITEMS.query("sim == 1 and word == 139"))
-    assert summarise(scores, pooled=True).accuracy_low.isna().all()
-    assert run_tests(scores, pooled=True).p.isna().all()
+    scores = scores_of(ITEMS.query("sim == 1 and pair == 139"))
+    assert summarise(scores, "pair").accuracy_low.isna().all()
+    assert all_tests(scores).p.isna().all()

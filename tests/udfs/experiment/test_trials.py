@@ -5,10 +5,12 @@ from hypothesis import strategies as st
 
 from conf.schema import SenseSettings
 from udfs.corpus.documents import Documents
+from udfs.corpus.store import Corpus
 from udfs.datasets.labels import TEST, TRAIN, Label, SenseData
 from udfs.experiment import trials
-from udfs.experiment.decisions import decide, predict
+from udfs.experiment.decisions import predict
 from udfs.experiment.senses import write_sense_trials
+from udfs.models.deciding import decide
 
 nan = np.nan
 
@@ -48,7 +50,7 @@ def shards_of(data, folder, **settings):
     (folder / "corpus").mkdir()
     Documents.from_texts(["a corpus"]).vocabulary.save(folder / "corpus")
     write_sense_trials(data, folder / "corpus", SenseSettings(**settings), folder)
-    return list(trials.TrialSet(folder, folder).shards())
+    return list(trials.TrialSet(folder, Corpus(folder)).shards())
 
 
 def test_cross_validation_tests_each_row_once_and_never_learns_from_it(tmp_path, monkeypatch):

@@ -5,7 +5,6 @@ import pytest
 
 from conf.errors import UserError
 from udfs.models.building import identity
-from udfs.models.plugins import plugin_sources
 from udfs.models.registry import TYPES, VARIANTS, describe, resolve
 
 BUILT_IN = sorted({*TYPES, *VARIANTS} - {"pretrained"})
@@ -52,6 +51,8 @@ def test_a_read_out_follows_its_model_and_shares_its_training():
         ({"unused": {"type": "cbwo"}}, "Did you mean 'cbow'?"),
         ({"a": {"like": "b"}, "b": {"like": "a"}}, "refers to itself"),
         ({"ridge": {"encoder": "ridge"}}, "refers to itself"),
+        ({"cbow": {"window": [2, 5]}, "cbow-window-2": {"type": "its"}}, "both make a model 'cbow-window-2'"),
+        ({"cbow": {"window": [2, 2]}}, "both called 'cbow-window-2'"),
         ({"../up": {"type": "its"}}, "may hold only"),
         ({"mine": {"type": "no_such_module:Mine"}}, "Cannot load 'no_such_module:Mine'"),
         ({"mine": {"type": "json:JSONDecoder"}}, "must be a subclass"),
@@ -61,20 +62,6 @@ def test_a_bad_table_is_named(tables, message):
     with pytest.raises(UserError) as error:
         resolve(["cbow"], tables)
     assert message in str(error.value)
-
-
-def test_a_plugins_sources_include_what_it_imports_from_its_folder(tmp_path):
-    (tmp_path / "registry_sibling.py").write_text("WINDOW = 3")
-    (tmp_path / "registry_plugin.py").write_text(
-        "import registry_sibling\nfrom udfs.models.its import Its\nclass Mine(Its): pass"
-    )
-    (model,) = resolve(["mine"], {"mine": {"type": "registry_plugin:Mine"}}, tmp_path).values()
-    assert [path.name for path in plugin_sources(model)] == ["registry_plugin.py", "registry_sibling.py"]
-    assert plugin_sources(resolve(["its"], {})["its"]) == []
-
-    (tmp_path / "registry_sibling.py").write_text("WINDOW = 4")
-    with pytest.raises(UserError, match=r"registry_sibling\.py has changed since it was imported"):
-        resolve(["mine"], {"mine": {"type": "registry_plugin:Mine"}}, tmp_path)
 
 
 def test_a_plugin_that_another_module_hides_is_refused(tmp_path):

@@ -1,0 +1,71 @@
+"""Blocks of text and samples of pairs -> each simulation's test items and training examples."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+from pyspark.sql import DataFrame, SparkSession, Window
+from pyspark.sql import functions as F
+
+from conf.schema import PairSettings
+from jobs.units import map_units, reported
+from jobs.work import Text
+from udfs.experiment.occurrences import CHOSEN, OCCURRENCES, find_occurrences, write_pseudo_trials
+from udfs.store.artefacts import Artefact
+
+
+class Search(NamedTuple):
+    """The text of one sample of pairs, the seed that draws its trials, and where they go."""
+
+    text: Text
+    seed: int
+    target: Artefact
+
+
+def find_trials(spark: SparkSession, searches: Sequence[Search], settings: PairSettings) -> None:
+    """Writes the trials of each search. No task gets more of a sample's occurrences than the caps allow."""
+
+    def write(search: Search, found: pa.Table) -> None:
+        with search.target.writing() as folder:
+            write_pseudo_trials(found, search.text.open().pseudo_words, folder)
+
+    def write_group(found: pa.Table) -> pa.Table:
+        with reported():
+            write(searches[found["search"][0].as_py()], found)
+        return found.select(["search"])[:1]
+
+    chosen = capped(occurrences(spark, searches), settings)
+    written = {
+        row.search for row in chosen.groupBy("search").applyInArrow(write_group, "search long").collect()
+    }
+    for number, search in enumerate(searches):
+        if number not in written:  # a sample without pairs has no rows, so it made no group
+            write(search, CHOSEN.empty_table())
+
+
+def occurrences(spark: SparkSession, searches: Sequence[Search]) -> DataFrame:
+    """A row for each token of each sample's words. `search` is the sample's place in `searches`."""
+
+    def find(block: int) -> pa.Table:
+        tables = [find_occurrences(search.text.open(), block, search.seed) for search in searches]
+        numbers = np.repeat(np.arange(len(tables)), [len(table) for table in tables])
+        return pa.concat_tables(tables).append_column("search", [numbers])
+
+    blocks = len(searches[0].text.open().facts["block_passages"])
+    return map_units(spark, find, range(blocks), OCCURRENCES.append(pa.field("search", pa.int64())))
+
+
+def capped(found: DataFrame, settings: PairSettings) -> DataFrame:
+    """Each word's training examples and each pair's test items with the lowest `draw`, up to their caps."""
+    same_window = Window.partitionBy("search", "pair", "window")
+    one_cap = Window.partitionBy("search", "pair", F.when(F.col("train"), F.col("rank"))).orderBy("draw")
+    cap = F.when(F.col("train"), settings.max_examples).otherwise(settings.max_items)
+    return (
+        found.repartition("search", "pair")
+        .select(
+            "*", F.max("train").over(same_window).alias("seen"), F.row_number().over(one_cap).alias("turn")
+        )
+        .where((cap == 0) | (F.col("turn") <= cap))
+        .select("search", *CHOSEN.names)
+    )

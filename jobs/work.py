@@ -1,0 +1,61 @@
+"""What steps hand to jobs. It names artefacts, which executors open, and it needs no Spark to make."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from udfs.corpus.store import Corpus
+from udfs.experiment.trials import TrialSet
+from udfs.models.base import Artefacts, Model, Recipe, Requirement
+from udfs.models.building import load
+from udfs.store.artefacts import Artefact
+
+
+class Text(NamedTuple):
+    """A tokenized corpus, as it is or as a sample of pairs thins it and, if `rewritten`, merges words."""
+
+    corpus: Artefact
+    sample: Artefact | None = None
+    rewritten: bool = False
+
+    @property
+    def artefacts(self) -> list[Artefact]:
+        return [self.corpus] if self.sample is None else [self.corpus, self.sample]
+
+    def open(self) -> Corpus:
+        return Corpus(self.corpus.local(), self.sample.local() if self.sample else None, self.rewritten)
+
+
+class Trials(NamedTuple):
+    """Test items and training examples, and the text that they stand in."""
+
+    artefact: Artefact
+    text: Text
+
+    def open(self) -> TrialSet:
+        return TrialSet(self.artefact.local(), self.text.open())
+
+
+class Fit(NamedTuple):
+    """One artefact to build: a recipe, its text and seed, and the artefacts of its `inputs()`."""
+
+    recipe: Recipe
+    text: Text
+    seed: int
+    inputs: Mapping[str, Artefact]
+    target: Artefact
+
+
+class Use(NamedTuple):
+    """One use of a trained model: the model under its name, its artefacts, and where the result goes."""
+
+    name: str
+    model: Model
+    artefacts: Mapping[str, Artefact]
+    target: Artefact
+
+    def folders(self) -> dict[str, Path]:
+        return {role: artefact.local() for role, artefact in self.artefacts.items()}
+
+    def load(self, needs: Mapping[str, Requirement]) -> Artefacts:
+        return load(needs, self.folders())

@@ -1,0 +1,192 @@
+"""What makes `luigi --module pipeline` a command that people can type: printing, exit codes and signals.
+
+All of it hangs on the events of our own tasks, or waits for `take_over`. So a program that merely imports us
+keeps its own scheduler, logging and signals.
+"""
+
+import atexit
+import logging
+import os
+import signal
+import sys
+import time
+import traceback
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from types import FrameType
+from typing import Any
+
+import luigi
+from luigi import Event
+from luigi.rpc import RPCError
+
+from conf.errors import Failure
+from pipeline import terminal
+from pipeline.download import Download
+from pipeline.experiment import Experiment
+from pipeline.step import CREATED, SPARK_STARTED, Step
+
+_progress = ExitStack()  # of the task that is running
+_log = logging.getLogger("luigi-interface")
+
+
+def take_over() -> None:
+    """For a process that is our command. Left to itself, Luigi exits with 0 after a failure."""
+    _use_quiet_defaults()
+    # Its lock knows only the command line. Runs keep out of each other's way by their scratch folders.
+    _default("core", no_lock="true")
+    _default("retcode", unhandled_exception="1", missing_data="1", scheduling_error="1", task_failed="1")
+    if _scheduler_is_named():  # another run may be doing a step of ours, and then we wait for it
+        _default("worker", keep_alive="true")
+        Step.event_handler(CREATED)(lambda task: atexit.register(_show_if_another_finished, task))
+    else:
+        _default("retcode", not_run="1")
+    Step.event_handler(Event.FAILURE)(_stop_working)
+    Download.event_handler(Event.FAILURE)(_stop_working)
+    signal.signal(signal.SIGINT, _interrupted)
+    signal.signal(signal.SIGTERM, _interrupted)
+
+
+@Step.event_handler(CREATED)  # type: ignore[untyped-decorator]
+def _use_quiet_defaults(task: Step | None = None) -> None:
+    """Once a program makes a task of ours, `luigi.build([task])` needs no server unless one is named."""
+    if not _is_set("core", "log_level") and not any(flag.startswith("--log") for flag in sys.argv):
+        _log.addFilter(_is_news)
+    _default("core", local_scheduler=str(not _scheduler_is_named()), log_level="WARNING")
+
+
+def _default(section: str, **values: str) -> None:
+    for key, value in values.items():
+        if not _is_set(section, key):
+            luigi.configuration.get_config().set(section, key, value)
+
+
+def _is_set(section: str, key: str) -> bool:
+    return any(
+        luigi.configuration.get_config().has_option(section, name) for name in (key, key.replace("_", "-"))
+    )
+
+
+def _scheduler_is_named() -> bool:
+    flagged = any(
+        flag.startswith(("--scheduler-hos", "--scheduler-por", "--scheduler-url")) for flag in sys.argv
+    )
+    keys = (f"{prefix}scheduler_{key}" for prefix in ("", "default_") for key in ("host", "port", "url"))
+    return flagged or any(_is_set("core", key) for key in keys)
+
+
+def _is_news(record: logging.LogRecord) -> bool:
+    """Drops Luigi's tracebacks about our tasks, whose failures are told below. A user's tasks keep theirs."""
+    message, error = record.getMessage(), record.exc_info[1] if record.exc_info else None
+    if message.startswith("Failed connecting to remote scheduler"):
+        terminal.complain(message)
+    elif isinstance(error, RPCError):
+        terminal.complain("The scheduler did not answer. Start luigid, or name no scheduler.")
+    elif error and message.startswith("Uncaught exception") and Failure.of(error).foreseen:
+        terminal.complain(Failure.of(error).message)
+    else:
+        return not (
+            isinstance(record.args, tuple) and any(isinstance(arg, Step | Download) for arg in record.args)
+        )
+    return False
+
+
+def _started(task: Any) -> None:
+    task.started_at = time.perf_counter()
+    poll = (lambda: task.progress) if isinstance(task, Download) else _spark_progress
+    _progress.enter_context(terminal.progress(task.task_family, poll))
+
+
+def _spark_progress() -> tuple[int, int]:
+    progress = getattr(sys.modules.get("jobs.session"), "progress", None)
+    return progress() if progress else (0, 0)
+
+
+def _spark_started(task: Step) -> None:
+    _progress.close()
+    terminal.step_line("StartSpark", task.build.seconds["StartSpark"], str(task.spark.sparkContext.master))
+    _started(task)
+
+
+def _succeeded(task: Any) -> None:
+    _progress.close()
+    if outcome := task.output().path if isinstance(task, Download) else task.outcome:
+        terminal.step_line(task.task_family, time.perf_counter() - task.started_at, outcome)
+    _show(task)
+
+
+def _show(task: Any) -> None:
+    """Prints an experiment's results, also if it was finished long ago. A step tells where its output is."""
+    if not isinstance(task, Step) or not task.is_root:
+        return
+    task.shown = True
+    with suppress(BrokenPipeError):  # the reader of our output has had enough
+        if not isinstance(task, Experiment):
+            kinds = {artefact.path.parent: artefact.path for artefact in luigi.task.flatten(task.output())}
+            terminal.say("\n".join(f"Output: {_short(path)}" for path in kinds.values()))
+            return
+        from pipeline.report import printing
+
+        linked = task.inputs.store.point_latest(task.folder)
+        printing.show(task.folder)
+        for repair in task.repairs:
+            terminal.say(f"\n{repair}")
+        terminal.say(f"\nResults: {_short(task.folder)}")
+        if not linked:
+            terminal.say(f"{task.inputs.store.root / 'latest'} could not be pointed at them.")
+
+
+def _short(path: Path) -> Path:
+    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+
+
+def _show_if_another_finished(task: Step) -> None:
+    """Luigi cannot tell a task that another run finished from one that nobody ran, but we can."""
+    if not task.shown:
+        if not task.complete():
+            os._exit(1)
+        _show(task)
+
+
+def _failed(task: Any, error: BaseException) -> None:
+    """Tells a failure in a line or two, and puts its traceback in the log."""
+    _progress.close()
+    failure = Failure.of(error)
+    if isinstance(task, Download):
+        terminal.complain(failure.message)
+        return
+    store = task.inputs.store
+    with suppress(OSError), store.log.open("a") as log:
+        log.write("".join(traceback.format_exception(error)))
+    store.close()
+    if failure.foreseen:
+        terminal.complain(failure.message)
+    else:
+        terminal.complain(
+            f"{task.task_family} failed with {failure.message}\nThe traceback is in {store.log}"
+        )
+
+
+def _stop_working(task: Any, error: BaseException) -> None:
+    """This signal is Luigi's way to tell a worker to take no more tasks."""
+    if callable(signal.getsignal(signal.SIGUSR1)):
+        signal.raise_signal(signal.SIGUSR1)
+
+
+def _interrupted(number: int, frame: FrameType | None) -> None:
+    """Ends at once. Unwinding would pass through Py4J and Luigi, which answer with tracebacks."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if os.isatty(2):
+        os.write(2, b"\x1b[?25h\n")  # brings back the cursor, which the progress bar hides
+    os.write(2, b"Interrupted. The same command resumes from here.\n")
+    atexit._run_exitfuncs()
+    os._exit(128 + number)
+
+
+for _kind in (Step, Download):
+    _kind.event_handler(Event.START)(_started)
+    _kind.event_handler(Event.SUCCESS)(_succeeded)
+    _kind.event_handler(Event.FAILURE)(_failed)
+    _kind.event_handler(Event.BROKEN_TASK)(_failed)
+Step.event_handler(SPARK_STARTED)(_spark_started)
+Step.event_handler(Event.DEPENDENCY_PRESENT)(_show)

@@ -1,0 +1,25 @@
+"""Models of the whole corpus, saved so that they can be asked."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from pipeline.experiment import Experiment
+from pipeline.steps.saving import SaveModels
+
+if TYPE_CHECKING:
+    from pipeline.report.page import About, Page
+
+
+class TrainModels(Experiment):
+    """Trains on the whole corpus, and saves each model under models/NAME in the folder of the run."""
+
+    name = "models"
+
+    def requires(self) -> dict[str, Any]:
+        return {"": self.step(SaveModels)}
+
+    @staticmethod
+    def page(folder: Path, about: "About") -> "Page":
+        from pipeline.report import vectors
+
+        return vectors.trained_page(folder, about)

@@ -1,0 +1,62 @@
+"""Luigi parameters that take Python's values as well as the command line's text."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import luigi
+
+from conf.errors import UserError
+
+
+class TextParameter(luigi.Parameter):  # type: ignore[misc]
+    """Text. A list stands for its items with commas between them."""
+
+    def normalize(self, x: Any) -> Any:
+        return ",".join(map(str, x)) if isinstance(x, list | tuple) else str(x)
+
+
+class PathParameter(luigi.Parameter):  # type: ignore[misc]
+    """A path, or one of some `names`. It is made absolute, so that a task's id means one thing anywhere."""
+
+    def __init__(self, default: str, description: str, names: tuple[str, ...] = ()) -> None:
+        super().__init__(default, description=description)
+        self.names = names
+
+    def normalize(self, x: Any) -> str:
+        if str(x) in ("", *self.names) or "://" in str(x):
+            return str(x)
+        return str(Path(x).expanduser().absolute())
+
+
+class CountParameter(luigi.IntParameter):  # type: ignore[misc]
+    """A whole number from 1 to `most`. `flag` is its name, for the message about any other value."""
+
+    def __init__(self, default: int, description: str, flag: str, most: int = 2**63 - 1) -> None:
+        super().__init__(default, description=description)
+        self.flag, self.most = flag, most
+
+    def parse(self, x: Any) -> int:
+        if not (str(x).isascii() and str(x).isdigit() and 1 <= int(x) <= self.most):
+            raise UserError(f"--{self.flag} must be a whole number from 1 to {self.most:,}, not '{x}'.")
+        return int(x)
+
+    normalize = parse
+
+
+class SettingsParameter(luigi.Parameter):  # type: ignore[misc]
+    """The tables of a settings file, as a dict or as JSON. It is kept as JSON."""
+
+    def normalize(self, x: Any) -> str:
+        try:
+            tables = json.loads(x) if isinstance(x, str) else x
+        except ValueError as error:
+            raise UserError(f"--settings is not valid JSON: {error}.") from None
+        if not isinstance(tables, dict):
+            raise UserError('`settings` must hold sections, as in {"pairs": {"count": 50}}.')
+        return json.dumps(tables, default=_plain)
+
+
+def _plain(value: Any) -> Any:
+    """NumPy's numbers and arrays as Python's, and a path as text."""
+    return value.tolist() if hasattr(value, "tolist") else str(value)

@@ -1,0 +1,1 @@
+"""The HTML, the style and the script of every page."""

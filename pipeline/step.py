@@ -1,0 +1,275 @@
+"""The base of all of our Luigi tasks, and the one place where a key is made."""
+
+import json
+import time
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
+
+import luigi
+from luigi.task import flatten
+from luigi.task_register import Register
+
+from conf.errors import UserError
+from conf.loading import PRESET_NAMES, load_settings
+from conf.schema import Section
+from jobs.work import Use
+from pipeline.download import Download
+from pipeline.inputs import Inputs
+from pipeline.parameters import PathParameter, SettingsParameter, TextParameter
+from udfs.corpus.files import check_encoding
+from udfs.models.base import Model
+from udfs.models.registry import describe, nested
+from udfs.store.artefacts import Artefact, Source
+from udfs.store.fingerprints import hash_of
+from udfs.store.local import Store
+from udfs.store.source_code import source_code
+
+if TYPE_CHECKING:
+    from pyspark.sql import SparkSession
+
+luigi.Target.register(Artefact)
+
+# Events of our own, beside Luigi's. pipeline/cli/luigi_command.py listens to them all.
+CREATED, SPARK_STARTED = "event.homonymlab.created", "event.homonymlab.spark_started"
+
+AnyStep = TypeVar("AnyStep", bound="Step")
+Value = TypeVar("Value")
+
+
+@dataclass(eq=False)
+class Build:
+    """What a task shares with all the steps that it requires, from when Luigi first asks about it."""
+
+    inputs: Inputs
+    steps: dict[str, "Step"] = field(default_factory=dict)
+    remembered: dict[tuple[str, str], Any] = field(default_factory=dict)
+    present: set[Artefact] = field(default_factory=set)  # those whose files have been read and found whole
+    seconds: dict[str, float] = field(default_factory=dict)  # of each kind of step that has run
+    spark: "SparkSession | None" = None
+
+
+def once(method: Callable[[AnyStep], Value]) -> Callable[[AnyStep], Value]:
+    """Computes a method's value once in a build. Luigi asks often, and a study has thousands of keys."""
+
+    @wraps(method)
+    def remembering(self: AnyStep) -> Any:
+        place = self.task_id, method.__qualname__
+        if place not in self.build.remembered:
+            self.build.remembered[place] = method(self)
+        return self.build.remembered[place]
+
+    return remembering
+
+
+class _NotShared(Register):  # type: ignore[misc]
+    """Luigi would hand out one object for equal parameters, though the files have changed in between."""
+
+    def __call__(cls, *args: Any, **kwargs: Any) -> Any:
+        return type.__call__(cls, *args, **kwargs)
+
+
+class Step(luigi.Task, metaclass=_NotShared):  # type: ignore[misc]
+    """A Luigi task that makes artefacts. A subclass defines three methods:
+
+    - `requires()` gives other steps, made by `self.step(...)`;
+    - `output()` gives artefacts, made by `self.artefact(...)` from those of `self.input()`;
+    - `make()` builds the missing ones in one call into `jobs`, and says in a few words what it did.
+
+    Every step takes the flags below, which docs/settings.md describes. A mistake in them raises a UserError
+    as the task is created. docs/architecture.md has a whole example.
+    """
+
+    corpus = PathParameter(
+        "", "demo (the default), openstax, or a file, folder or glob", ("demo", "openstax")
+    )
+    layout = TextParameter("", description="how to read the corpus; auto by default")
+    encoding = TextParameter("", description="of the corpus and of tables; utf-8 by default")
+    models = TextParameter("", description="comma-separated built-in types or [models.NAME] tables")
+    pairs = PathParameter("", "a table of two words a row, used instead of sampling")
+    homonyms = PathParameter("", "edom, eDom's file, or a table of word, per_million, dominance", ("edom",))
+    config = PathParameter("", "a preset (paper, all) or a TOML file; flags win over it", PRESET_NAMES)
+    settings = SettingsParameter("{}", description="sections of settings as JSON, which win over --config")
+    out = PathParameter("results", "the folder for everything written")
+
+    default_models: ClassVar[Sequence[str]] = ("cbow", "its", "ridge")
+    outcome = ""  # what `make` said
+    shown = False  # whether its results have been printed
+
+    def __init_subclass__(cls) -> None:
+        """A user's own step is read as it is defined, so that a later edit shows."""
+        if not cls.__module__.startswith("pipeline."):
+            source_code([cls])
+
+    def __init__(self, *args: Any, build: Build | None = None, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.is_root = build is None  # whether the user made it, and not another step
+        self.build = build or self._new_build()
+        if self.is_root:
+            self.trigger_event(CREATED, self)
+            if not self.complete():
+                for step in self.upstream():
+                    step.check()
+
+    def step(self, kind: type[AnyStep], **changes: Any) -> AnyStep:
+        """Another step of the same build, with this one's parameters but for `changes`."""
+        given = self.param_kwargs | {"models": self.model_names} | changes
+        given = {name: given[name] for name, _ in kind.get_params() if name in given}
+        if any(name != "models" and hasattr(Step, name) for name in changes):
+            return kind(**given)  # with other flags it has other settings, and so a build of its own
+        made = kind(build=self.build, **given)
+        return self.build.steps.setdefault(made.task_id, made)
+
+    def artefact(
+        self,
+        kind: str,
+        settings: Any = None,
+        inputs: Iterable[Artefact] = (),
+        files: Iterable[Path] = (),
+        models: Iterable[Section] = (),
+    ) -> Artefact:
+        """An artefact whose key follows from all that can change it. This step's source code always counts.
+
+        Args:
+            kind: its folder in the cache, such as "predictions".
+            settings: any JSON value.
+            inputs: the artefacts that it is made from.
+            files: the user's files that it is made from. Their content counts, and not their names.
+            models: the models or recipes whose code it runs.
+        """
+        return self.inputs.store.artefact(kind, *self.key(kind, settings, inputs, files, models))
+
+    def key(
+        self,
+        kind: str,
+        settings: Any,
+        inputs: Iterable[Artefact],
+        files: Iterable[Path],
+        models: Iterable[Section],
+    ) -> tuple[str, list[Source]]:
+        """The key, and what must not change until the work is committed under it."""
+        classes = [
+            cls for part in (self, *models) for cls in type(part).__mro__ if issubclass(cls, Step | Section)
+        ]
+        code, read = self.inputs.code(classes), [self.inputs.fingerprint(file) for file in files]
+        key = hash_of(
+            kind, settings, [made.key for made in inputs], [file.digest for file in read], code.digest
+        )
+        return key, [code, *read]
+
+    def use(
+        self,
+        kind: str,
+        name: str,
+        built: dict[str, Artefact],
+        settings: Any = None,
+        inputs: Iterable[Artefact] = (),
+    ) -> Use:
+        """A use of the trained model `name`. Its target's key covers the model's settings, files and code."""
+        model = self.chosen_models[name]
+        parts = describe(model), list(built), settings
+        target = self.artefact(kind, parts, [*inputs, *built.values()], model.files(), nested(model))
+        return Use(name, model, built, target)
+
+    def check(self) -> None:
+        """Raises a UserError for a mistake that shows without Spark. It is called only if there is work."""
+
+    def require_disambiguators(self) -> None:
+        for name, model in self.chosen_models.items():
+            if not model.chooses_meanings:
+                raise UserError(
+                    f"'{name}' is only an encoder. Make it the `encoder` of a rule, such as ridge."
+                )
+
+    def complete(self) -> bool:
+        if self.is_root:
+            self.build = self._new_build()
+        return self._can_be_keyed() and not self.has_work()
+
+    def has_work(self) -> bool:
+        return bool(self.missing(flatten(self.output())))
+
+    def missing(self, artefacts: Iterable[Artefact]) -> list[Artefact]:
+        """Those of some artefacts that are absent or damaged, each once."""
+        unknown = [artefact for artefact in dict.fromkeys(artefacts) if artefact not in self.build.present]
+        self.build.present.update(artefact for artefact in unknown if artefact.exists())
+        return [artefact for artefact in unknown if artefact not in self.build.present]
+
+    def run(self) -> None:
+        self.inputs.store.open()
+        start, earlier = time.perf_counter(), sum(self.build.seconds.values())
+        # It may turn out to be complete only now: after a download, or thanks to another run.
+        self.outcome = self.make() if self.has_work() else ""
+        self._count_time(self.task_family, start + sum(self.build.seconds.values()) - earlier)
+        if self.is_root:
+            self.inputs.store.close()
+
+    def make(self) -> str:
+        raise NotImplementedError
+
+    @once
+    def upstream(self) -> list["Step"]:
+        """This step and all that it rests on, each once and after those that it requires."""
+        required = [step for step in flatten(self.requires()) if isinstance(step, Step)]
+        return list(dict.fromkeys([*(earlier for step in required for earlier in step.upstream()), self]))
+
+    @property
+    def inputs(self) -> Inputs:
+        return self.build.inputs
+
+    @property
+    def model_names(self) -> list[str]:
+        return self.flags()["run"]["models"] or self.inputs.settings.run.models or list(self.default_models)
+
+    @property
+    def chosen_models(self) -> dict[str, Model]:
+        """The models that --models, the settings or `default_models` name, each under its label."""
+        return self.inputs.models(self.model_names)
+
+    @property
+    def spark(self) -> "SparkSession":
+        """The session. It starts with the first step that asks, so a finished run needs no Java."""
+        if self.build.spark is None:
+            start, store = time.perf_counter(), self.inputs.store
+            from jobs import cluster, session, units
+
+            spark = session.start(store.log)
+            units.use_partitions(spark, self.inputs.settings.run.partitions)
+            cluster.check_executors(spark, store.scratch, list(self.inputs.fingerprints)[:100])
+            self.build.spark = spark
+            self._count_time("StartSpark", start)
+            self.trigger_event(SPARK_STARTED, self)
+        return self.build.spark
+
+    def flags(self) -> dict[str, dict[str, Any]]:
+        """The setting that each flag stands for."""
+        return {
+            "corpus": {"path": self.corpus, "layout": self.layout, "encoding": self.encoding},
+            "pairs": {"file": self.pairs, "homonyms": self.homonyms},
+            "run": {"models": [name.strip() for name in self.models.split(",") if name.strip()]},
+        }
+
+    def _new_build(self) -> Build:
+        if luigi.interface.core().workers > 1:
+            raise UserError("Leave out --workers: each would start a JVM, and Spark uses every core.")
+        if "://" in self.out:
+            raise UserError(
+                f"--out {self.out} must be a path on a file system that every node shares, not a URI."
+            )
+        given = {
+            name: {key: value for key, value in flags.items() if value}
+            for name, flags in self.flags().items()
+        }
+        settings = load_settings(self.config, json.loads(self.settings), given)
+        check_encoding(settings.corpus.encoding)
+        return Build(Inputs(settings, Store(Path(self.out))))
+
+    def _can_be_keyed(self) -> bool:
+        """A key covers the content of the data sets, so there is none until they have been downloaded."""
+        required = (task for step in self.upstream() for task in flatten(step.requires()))
+        return all(task.complete() for task in required if isinstance(task, Download))
+
+    def _count_time(self, name: str, start: float) -> None:
+        self.build.seconds[name] = round(self.build.seconds.get(name, 0) + time.perf_counter() - start, 2)

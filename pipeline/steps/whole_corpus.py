@@ -1,0 +1,19 @@
+"""The base of the steps that use models of the whole corpus as they are, with no trials."""
+
+from pathlib import Path
+
+from pipeline.step import Step
+from pipeline.steps.corpus import TokenizeCorpus
+from pipeline.steps.models import FitOnWholeCorpus
+from udfs.storage import FACTS, write_json
+
+
+class WholeCorpusStep(Step):
+    def requires(self) -> dict[str, Step]:
+        return {"corpus": self.step(TokenizeCorpus, whole=True), "models": self.step(FitOnWholeCorpus)}
+
+    def write_facts(self, folder: Path) -> None:
+        """Writes what run.json is to say of the corpus and of each model's time."""
+        steps = self.requires()
+        seconds = {name: {"train": steps["models"].seconds(name)} for name in self.chosen_models}
+        write_json(folder / FACTS, {"corpus": steps["corpus"].facts(), "model_seconds": seconds})

@@ -1,0 +1,102 @@
+"""A finished run's folder. Unlike an artefact it is the user's, so nothing in it is ever destroyed."""
+
+import os
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+from uuid import uuid4
+
+from filelock import FileLock
+
+from udfs.storage import read_json, write_json
+from udfs.store.artefacts import Source
+from udfs.store.fingerprints import digest
+
+RECORD = "run.json"
+SET_ASIDE = "set-aside"
+
+
+@dataclass(frozen=True)
+class RunFolder:
+    """Its run.json is written last, and holds the run's key and a hash of each other file."""
+
+    path: Path
+    key: str
+    scratch: Path
+    sources: Sequence[Source] = ()
+
+    def exists(self) -> bool:
+        """Whether every file is there, and is what the run wrote."""
+        digests = self._recorded()
+        return bool(digests) and all(self._holds(name, digests[name]) for name in digests)
+
+    @contextmanager
+    def writing(self, record: dict[str, Any], repairs: list[str]) -> Iterator[Path]:
+        """A folder to fill, which is then published with `record` as its run.json.
+
+        Args:
+            record: what run.json says; the block may add to it.
+            repairs: gets a sentence for the user if the folder was there already, but damaged.
+        """
+        staged = self.scratch / uuid4().hex
+        staged.mkdir()
+        yield staged
+        for source in self.sources:
+            source.check()
+        names = sorted(file.relative_to(staged).as_posix() for file in staged.rglob("*") if file.is_file())
+        digests = {name: digest(staged / name) for name in names}
+        write_json(staged / RECORD, record | {"key": self.key, "files": names, "digests": digests})
+        _sync(staged)
+        self.path.parent.mkdir(exist_ok=True)
+        with FileLock(self.scratch.parent.parent / "lock"):  # another run may be publishing the same
+            if not self.path.exists():
+                staged.rename(self.path)
+            elif not self.exists():
+                repairs.append(self._repair(staged, digests))
+
+    def _repair(self, staged: Path, new: dict[str, str]) -> str:
+        """Puts the new files in. Any that the user may have edited is moved into a sub-folder first."""
+        old, aside = self._recorded(), self.path / SET_ASIDE / self.scratch.name
+        missing = [name for name in new if not (self.path / name).exists()]
+        changed = [
+            name
+            for name in new
+            if name not in missing
+            and not self._holds(name, old.get(name))
+            and not self._holds(name, new[name])
+        ]
+        if not old and (self.path / RECORD).exists():
+            changed.append(RECORD)
+        for name in changed:
+            (aside / name).parent.mkdir(parents=True, exist_ok=True)
+            (self.path / name).rename(aside / name)
+        if (self.path / RECORD).exists():  # it has no hash of its own, so it may hold the user's notes
+            aside.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(self.path / RECORD, aside / RECORD)
+        for name in [*new, RECORD]:
+            (self.path / name).parent.mkdir(parents=True, exist_ok=True)
+            (staged / name).replace(self.path / name)
+        rebuilt = ", ".join(missing + changed) or RECORD
+        said = f"Rebuilt what was missing or changed in the run's folder: {rebuilt}."
+        return f"{said} The changed files are kept in {aside}." if changed else said
+
+    def _recorded(self) -> dict[str, str]:
+        try:
+            record = read_json(self.path / RECORD)
+            return dict(record["digests"]) if record["key"] == self.key else {}
+        except (FileNotFoundError, NotADirectoryError, ValueError, KeyError, TypeError):
+            return {}
+
+    def _holds(self, name: str, expected: str | None) -> bool:
+        return (self.path / name).is_file() and digest(self.path / name) == expected
+
+
+def _sync(folder: Path) -> None:
+    """Forces a folder's files onto the disk, so that a power cut after its rename cannot empty them."""
+    for file in folder.rglob("*"):
+        descriptor = os.open(file, os.O_RDONLY)
+        os.fsync(descriptor)
+        os.close(descriptor)
