@@ -186,7 +186,8 @@ def test_a_small_fresh_run_gives_the_numbers_of_the_first_release(run, tmp_path)
     """From 881c655. Pairs are given, so that only a change to the models or the trials shows."""
     (tmp_path / "pairs.csv").write_text("\n".join(map(",".join, corpora.pairs())), encoding="utf-8")
     settings = (
-        "[pairs]\nmax_items = 100\nmax_examples = 50\n[models.lsa]\ndimensions = 4\n[models.its]\nwindow = 1\n"
+        "[pairs]\nmax_items = 100\nmax_examples = 50\n[models.lsa]\ndimensions = 4\n"
+        "[models.its]\nwindow = 1\n"
         "[models.count]\ndimensions = 4\n[models.prototype]\nencoder = 'lsa'\ncontext_window = 1"
     )
     study = run("RunStudy", settings, sims=2, pairs=tmp_path / "pairs.csv", models="its,lsa,count,prototype")
