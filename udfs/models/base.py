@@ -2,7 +2,8 @@
 
 An *artefact* is a folder of files that is built from training text, such as a space of word vectors. A
 `Recipe` says how to build one. A `Model` names the recipes that it needs, and turns their artefacts into a
-`Disambiguator` or an `Encoder`. Most models are their own recipe. capabilities.py has the optional extras.
+`Disambiguator`, an `Encoder` or a `WordFit`. Most models are their own recipe. capabilities.py has the
+optional extras.
 """
 
 from abc import abstractmethod
@@ -61,6 +62,23 @@ class Encoder(Protocol):
 
     def encode(self, occurrences: Occurrences) -> list[Matrix]:
         """Features in one or more parts, dense or sparse, each with a row for each occurrence."""
+
+
+class WordFit(Protocol):
+    """Scores how well a word fits a context, from what one training text has taught about that word."""
+
+    def fits(self, occurrences: Occurrences, items: Ints, words: Sequence[Meaning]) -> Floats:
+        """Each word's fit to each item's context. The token in the item's own place is not the word asked.
+
+        Args:
+            occurrences: The items and the examples.
+            items: The contexts to score, as indices into `occurrences`.
+            words: For each word, its spelling as the only cue, and its training occurrences as examples.
+                Those of a merged word are of all its meanings, mixed.
+
+        Returns:
+            Items x words. A column compares across items. NaN is "cannot tell", as for an unknown word.
+        """
 
 
 @dataclass(frozen=True, eq=False)
@@ -171,6 +189,7 @@ class Model(Section):
     citations: ClassVar[tuple[str, ...]] = ()  # keys of conf/citations.toml
     supervised: ClassVar[bool] = False  # whether it decides from labelled examples, and not from cue words
     default_encoder: ClassVar[str] = ""  # if set, it has a setting `encoder`, which holds another Model
+    is_control: ClassVar[bool] = False  # whether it is a control itself, and so needs no `random_control`
     # In the artificial language: the defaults that differ, and whether the probe is the ambiguous word
     # with one neighbour, as for count models, or the two neighbours alone, as for models that predict.
     artificial: ClassVar[dict[str, Any]] = {}
@@ -207,6 +226,13 @@ class Model(Section):
         """The artefacts of `needs` and of `encoder_needs`."""
         return self.needs() | self.encoder_needs()
 
+    def word_recipes(self) -> dict[str, Recipe] | None:
+        """The recipes of the artefacts that `word_fit` gets, or None if it has no word of its own to ask.
+
+        Retention builds them twice: from the original text, and from the rewritten one.
+        """
+        return None
+
     def files(self) -> list[Path]:
         """The files that it reads. Their content enters the key."""
         return []
@@ -238,3 +264,11 @@ class Model(Section):
     def as_encoder(self, artefacts: Artefacts, window: int | None = None) -> Encoder:
         """An encoder that sees `window` words on each side at most or, with none, as many as it likes."""
         raise UserError(f"{type(self).__name__} cannot be an encoder.")
+
+    def word_fit(self, artefacts: Artefacts) -> WordFit:
+        """What scores a word's fit to a context, given one text's loaded artefacts of `word_recipes`."""
+        raise UserError(f"{type(self).__name__} has no word of its own whose fit to a context it can score.")
+
+    def random_control(self) -> "Model | None":
+        """The same model over random word vectors, which shows what its space adds. None if it needs none."""
+        return None

@@ -12,6 +12,7 @@ from udfs.corpus.vocabulary import Vocabulary, load_words, save_words
 from udfs.models.base import Artefacts, BlockRecipe, Model, Recipe, Requirement, Training
 from udfs.models.building import copy_artefact
 from udfs.models.capabilities import InContext, Lexicon, QuerySettings
+from udfs.models.its_fit import TraceFit
 from udfs.models.its_lexicon import ECHO_LENGTHS, ItsLexicon
 from udfs.models.its_memory import JoinedMemory, Memory
 from udfs.models.its_retrieval import Retrieval
@@ -46,11 +47,17 @@ class Its(ItsSettings, Model, BlockRecipe):
     def needs(self) -> dict[str, Requirement]:
         return {"traces": Requirement(self)}
 
+    def word_recipes(self) -> dict[str, Recipe]:
+        return {"traces": self}
+
     def context(self) -> str:
         return f"{self.window} {'' if self.window_counts_stop_words else 'non-stop '}words each side"
 
     def disambiguator(self, artefacts: Artefacts) -> Retrieval:
         return Retrieval(self, artefacts["traces"])
+
+    def word_fit(self, artefacts: Artefacts) -> TraceFit:
+        return TraceFit(self, artefacts["traces"])
 
     def in_context(self, artefacts: Artefacts, occurrences: Occurrences) -> InContext:
         """The echo of the word and its context."""
@@ -80,10 +87,9 @@ class Its(ItsSettings, Model, BlockRecipe):
         size = SLAB if self.dimensions else 2 * SLAB
         for number, start in enumerate(range(0, len(distinct), size)):
             traces = self.vectors(bags[distinct[start : start + size]], words)
-            np.save(
-                part / f"norms-{number:05}.npy",
-                row_norms(traces) * copies[start : start + size].astype(np.float32),
-            )
+            counts = copies[start : start + size].astype(np.float32)
+            np.save(part / f"copies-{number:05}.npy", counts)
+            np.save(part / f"norms-{number:05}.npy", row_norms(traces) * counts)
             save_matrix(part, f"traces-{number:05}", unit_rows(traces).T)
 
     def merge(self, parts: Sequence[Path], training: Training, folder: Path) -> None:

@@ -34,8 +34,16 @@ class Memory:
 
     def slabs(self) -> Iterator[tuple[Matrix, Floats]]:
         """In a fixed order: unit traces, one to a column, and their lengths."""
-        for norms in sorted(self.folder.glob("part-*/norms-*.npy")):
+        for norms in self._norm_files():
             yield load_matrix(norms.parent, norms.stem.replace("norms", "traces")), np.load(norms)
+
+    def copies(self) -> Iterator[Floats]:
+        """For each slab on disk, how many documents each of its traces stands for."""
+        for norms in self._norm_files():
+            yield np.load(norms.with_name(norms.name.replace("norms", "copies")))
+
+    def _norm_files(self) -> list[Path]:
+        return sorted(self.folder.glob("part-*/norms-*.npy"))
 
 
 class JoinedMemory(Memory):

@@ -34,6 +34,9 @@ class Probes:
     vectors: Matrix
     factors: Ints | None = None
 
+    def __len__(self) -> int:
+        return int(self.vectors.shape[0]) if self.factors is None else len(self.factors)
+
     def activations(self, traces: Matrix) -> Floats:
         """Probes x traces: the cubed cosines with unit `traces`, which stand one to a column."""
         cosines = dense(self.vectors @ traces)
@@ -76,10 +79,10 @@ class Retrieval:
         rows = offsets_of(np.array([len(problem.items) for problem in problems]))
         window = self.window(occurrences.take(np.concatenate([problem.items for problem in problems])))
         scores: list[Floats] = [np.zeros((len(problem.items), len(problem.meanings))) for problem in problems]
-        size = self._batch(window)
+        size = self.batch_size(window)
         for start in range(0, len(window), size):
             end = min(start + size, len(window))
-            probes = self._probes(occurrences, window[start:end])
+            probes = self.probes(occurrences, window[start:end])
             first, last = np.searchsorted(rows, [start, end - 1], "right") - 1
             wanted = np.ascontiguousarray(targets[:, columns[first] : columns[last + 1]])
             for traces, norms in self.memory.slabs():
@@ -99,7 +102,7 @@ class Retrieval:
         window = self.window(occurrences.take(np.concatenate([problem.items for problem in problems])))
         rows = offsets_of(np.array([len(problem.items) for problem in problems]))
         scores: list[Floats] = [np.empty((len(problem.items), len(problem.meanings))) for problem in problems]
-        size = self._batch(window) if self.settings.dimensions else ECHOES
+        size = self.batch_size(window) if self.settings.dimensions else ECHOES
         ready: list[tuple[str, ...]] = []  # the cues whose echoes are at hand, some ahead of their turn
         cues = ready
         for start in range(0, len(window), size):
@@ -112,7 +115,7 @@ class Retrieval:
                     echoes = self.cue_echoes(ready)
                 cues, targets = wanted, echoes.T.take([ready.index(cue) for cue in wanted], axis=1).T
                 lengths = _lengths(targets)
-            products, own_lengths = self._products(self._probes(occurrences, window[start:end]), targets)
+            products, own_lengths = self._products(self.probes(occurrences, window[start:end]), targets)
             with np.errstate(invalid="ignore"):
                 table = products / np.outer(own_lengths, lengths)
             for i in range(first, last + 1):
@@ -123,11 +126,11 @@ class Retrieval:
 
     def echoes(self, occurrences: Occurrences) -> Floats:
         """The echo of each occurrence's probe: its context and the word itself."""
-        return self._echoes(self._probes(occurrences, self.window(occurrences)))
+        return self._echoes(self.probes(occurrences, self.window(occurrences)))
 
     def cue_echoes(self, cues: Sequence[Sequence[str]]) -> Floats:
         """The echo of the sum of each list of words."""
-        return self._echoes(Probes(self._unit(bags_of_words(cues, self.memory.index))))
+        return self._echoes(self.cue_probes(cues))
 
     def window(self, occurrences: Occurrences) -> Ints:
         """Occurrences x places: the ids of the probe's context words, and last that of the word itself.
@@ -143,7 +146,21 @@ class Retrieval:
         known = self._words(occurrences, used).count_nonzero(axis=1) > 0
         return np.where(np.isin(window, used[known]), window, -1)
 
-    def _batch(self, window: Ints) -> int:
+    def probes(self, occurrences: Occurrences, window: Ints) -> Probes:
+        """A probe for each row of `window`, whose ids are those of the occurrences' vocabulary."""
+        if self.settings.probe == "sum":
+            return Probes(
+                self._unit(occurrences.vocabulary.project(occurrences.bags(window), self.memory.index))
+            )
+        used = np.unique(window[window >= 0])
+        factors = np.where(window >= 0, np.searchsorted(used, window), -1)
+        return Probes(self._unit(self._words(occurrences, used)), factors)
+
+    def cue_probes(self, cues: Sequence[Sequence[str]]) -> Probes:
+        """A probe for the sum of each list of words."""
+        return Probes(self._unit(bags_of_words(cues, self.memory.index)))
+
+    def batch_size(self, window: Ints) -> int:
         """How many probes to hold at once. A product probe needs a vector for each distinct word."""
         if not self.settings.dimensions:
             return PROBES
@@ -182,15 +199,6 @@ class Retrieval:
 
     def _words(self, occurrences: Occurrences, ids: Ints) -> Sparse:
         return occurrences.vocabulary.project(occurrences.bags(ids[:, None]), self.memory.index)
-
-    def _probes(self, occurrences: Occurrences, window: Ints) -> Probes:
-        if self.settings.probe == "sum":
-            return Probes(
-                self._unit(occurrences.vocabulary.project(occurrences.bags(window), self.memory.index))
-            )
-        used = np.unique(window[window >= 0])
-        factors = np.where(window >= 0, np.searchsorted(used, window), -1)
-        return Probes(self._unit(self._words(occurrences, used)), factors)
 
     def _unit(self, bags: Sparse) -> Matrix:
         return unit_rows(self.settings.vectors(sparse.csr_array(bags), self.memory.words))

@@ -13,17 +13,18 @@ from scipy import sparse
 
 from conf.errors import UserError
 from conf.schema import Count
-from udfs.arrays import Floats, Ints, Matrix, cosines, offsets_of
+from udfs.arrays import Floats, Ints, Matrix, cosines, dense, offsets_of
 from udfs.corpus.documents import Documents, Occurrences
 from udfs.corpus.vocabulary import Vocabulary
 from udfs.models import building
-from udfs.models.base import Artefacts, Model, Problem, Recipe, Requirement, Training, WholeRecipe
+from udfs.models.base import Artefacts, Meaning, Model, Problem, Recipe, Requirement, Training, WholeRecipe
 from udfs.models.capabilities import SPACE, InContext, QuerySettings
 from udfs.models.encoders.context import DEFAULT_WINDOW, ContextEncoder
 from udfs.models.space import Space, procrustes
 
 MAX_MATRIX_BYTES = 16 * 2**30
 SPARSE_ITEMS = 256  # scored at once, as a sum of sparse rows is nearly as long as the vocabulary
+DENSE_ITEMS = 4096  # whose fits are computed at once
 
 
 class SpaceModel(Model, Recipe):
@@ -53,6 +54,10 @@ class SpaceModel(Model, Recipe):
         window = getattr(self, "window", None)
         return self.context_window or (window if isinstance(window, int) and window > 0 else 5)
 
+    def compared(self, space: Space) -> Matrix:
+        """Words x dimensions: the vectors that a context is compared with. T, or C if `readout` says so."""
+        return space.predicted if self.readout == "target" else space.contexts
+
     def train(self, texts: Sequence[str], stop_words: Iterable[str] = ()) -> Space:
         """Trains in this process, without Spark. `Cbow` has an example.
 
@@ -76,6 +81,13 @@ class SpaceModel(Model, Recipe):
 
     def encoder_needs(self) -> dict[str, Requirement]:
         return {"space": Requirement(self)}
+
+    def word_recipes(self) -> dict[str, Recipe] | None:
+        """None unless `merged`, since the model then never learns a merged word."""
+        cls = type(self)
+        if cls.load is not SpaceModel.load and cls.disambiguator is not SpaceModel.disambiguator:
+            return None  # a plug-in that reads an artefact of its own, which may be no Space
+        return {"space": self} if self.merged else None
 
     def context(self) -> str:
         return f"{self.reach} words each side"
@@ -103,6 +115,9 @@ class SpaceModel(Model, Recipe):
 
     def as_encoder(self, artefacts: Artefacts, window: int | None = None) -> ContextEncoder:
         return ContextEncoder(artefacts["space"], window or self.context_window or DEFAULT_WINDOW)
+
+    def word_fit(self, artefacts: Artefacts) -> "SpaceFit":
+        return SpaceFit(self, artefacts["space"])
 
     def word_vectors(self, artefacts: Artefacts) -> Space:
         space: Space = artefacts["original"]
@@ -175,17 +190,13 @@ class Readout:
         if sparse.issparse(original.contexts):
             raise UserError("A sparse space cannot be rotated. Give its model `merged = false`.")
         rows = np.array([original.index.get(word, -1) for word in rewritten.words])
-        source, target = (cls._compared(settings, space) for space in (original, rewritten))
+        source, target = (settings.compared(space) for space in (original, rewritten))
         # The rotation depends on sourceᵀ target alone, which is summed in slices to spare memory.
         cross = np.zeros((source.shape[1], target.shape[1]))
         for shared in np.array_split(np.flatnonzero(rows >= 0), 16):
             cross += source[rows[shared]].T @ target[shared]
         rotation = procrustes(np.eye(source.shape[1]), cross).astype(np.float32)
         return cls(settings, original, rewritten, rotation)
-
-    @staticmethod
-    def _compared(settings: SpaceModel, space: Space) -> Matrix:
-        return space.predicted if settings.readout == "target" else space.contexts
 
     def window(self, occurrences: Occurrences) -> Ints:
         """The ids of the words that make up each occurrence's context; -1 where there is none."""
@@ -198,7 +209,7 @@ class Readout:
 
     def cues(self, cues: Sequence[Sequence[str]]) -> Matrix:
         """The vector of each list of cue words, in the space of the contexts."""
-        vectors = self.original.bags(cues) @ self._compared(self.settings, self.original)
+        vectors = self.original.bags(cues) @ self.settings.compared(self.original)
         return vectors if self.rotation is None else vectors @ self.rotation
 
     def score(self, occurrences: Occurrences, problems: Sequence[Problem]) -> list[Floats]:
@@ -226,3 +237,27 @@ class Readout:
     def cosines(self, occurrences: Occurrences, problems: Sequence[Problem]) -> list[Floats]:
         """Scores that compare across items too, as these do already."""
         return self.score(occurrences, problems)
+
+
+@dataclass(frozen=True)
+class SpaceFit:
+    """fit(word, context) = cos(the word's T vector, the sum of the C vectors in the read-out's window).
+
+    Both come from one space, so nothing is rotated.
+    """
+
+    settings: SpaceModel
+    space: Space
+
+    def fits(self, occurrences: Occurrences, items: Ints, words: Sequence[Meaning]) -> Floats:
+        """Items x words. NaN for a word that the space lacks, and for a context with no word that it has."""
+        rows = np.array([self.space.index.get(word.cues[0], -1) for word in words], np.int64)
+        known = np.flatnonzero(rows >= 0)
+        vectors = self.settings.compared(self.space)[rows[known]]
+        fits = np.full((len(items), len(words)), np.nan)
+        size = SPARSE_ITEMS if sparse.issparse(self.space.contexts) else DENSE_ITEMS
+        for start in range(0, len(items), size):
+            window = occurrences.take(items[start : start + size]).window(self.settings.reach)
+            contexts = self.space.embed(occurrences.bags(window), occurrences.vocabulary)
+            fits[start : start + size, known] = cosines(vectors, dense(contexts)).T
+        return fits

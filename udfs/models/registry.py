@@ -21,6 +21,7 @@ TYPES = {
     "lsa": "udfs.models.spaces.lsa:Lsa",
     "beagle": "udfs.models.spaces.beagle:Beagle",
     "pretrained": "udfs.models.spaces.pretrained:Pretrained",
+    "random": "udfs.models.spaces.random_vectors:RandomVectors",
     "its": "udfs.models.its:Its",
     "transformer": "udfs.models.encoders.transformer:Transformer",
     "prototype": "udfs.models.rules.prototype:Prototype",

@@ -6,6 +6,7 @@ import pytest
 from udfs.models.registry import TYPES
 
 MODEL_MODULES = sorted({path.partition(":")[0] for path in TYPES.values()})
+NEEDED = {"udfs.models.spaces.random_vectors": {"udfs.models.rules.rule"}}  # a rule makes its own control
 
 
 @pytest.fixture(scope="module")
@@ -22,7 +23,7 @@ def test_no_files_of_the_models_import_each_other(graph):
 
 @pytest.mark.parametrize("module", MODEL_MODULES)
 def test_nothing_imports_a_models_module(graph, module):
-    assert not graph.find_modules_that_directly_import(module)
+    assert graph.find_modules_that_directly_import(module) == NEEDED.get(module, set())
 
 
 def test_the_models_import_no_queries_benchmarks_or_experiments(graph):

@@ -7,10 +7,11 @@ from pydantic import Field
 
 from udfs.arrays import Ints
 from udfs.models.rules.features import Features
-from udfs.models.rules.rule import Rule, Scorer
+from udfs.models.rules.label_free import LabelFreeRule
+from udfs.models.rules.rule import Scorer
 
 
-class Exemplar(Rule):
+class Exemplar(LabelFreeRule):
     """score = the sum over a meaning's n examples of max(cosine, 0)^power, over n^correction.
 
     Attributes:
@@ -33,3 +34,7 @@ class Exemplar(Rule):
         counts = np.bincount(labels)
         weights = np.eye(len(counts))[labels] / counts**self.correction
         return lambda cosines: np.maximum(cosines, 0, dtype=np.float64) ** self.power @ weights
+
+    def remembered(self, examples: Features) -> Features:
+        """Every example, so that a word's fit is the cosine with the nearest."""
+        return examples

@@ -41,6 +41,12 @@ class Features:
         thin.data *= np.repeat(scale, np.diff(thin.indptr))
         return cls(full, thin)
 
+    @classmethod
+    def stack(cls, groups: Sequence["Features"]) -> Self:
+        """The rows of all the groups, in order."""
+        thin = sparse.vstack([group.sparse for group in groups], "csr")
+        return cls(np.vstack([group.dense for group in groups]), thin)
+
     def __len__(self) -> int:
         return len(self.dense)
 
@@ -56,6 +62,11 @@ class Features:
     def take(self, rows: Ints) -> "Features":
         """The features of some of the occurrences."""
         return Features(self.dense[rows], self.sparse[rows])
+
+    def mixed(self, weights: Floats) -> "Features":
+        """Weighted sums of these rows, scaled to length 1. `weights` is rows x sums."""
+        mix = weights.T.astype(np.float32)
+        return Features.of([mix @ self.dense, sparse.csr_array(mix) @ self.sparse])
 
     def cosines(self, other: "Features") -> Iterator[tuple[slice, Floats]]:
         """These rows x the other's, a block of these rows at a time."""

@@ -8,10 +8,11 @@ from conf.schema import Count, Seed
 from udfs.arrays import Floats, Ints, offsets_of
 from udfs.models.clustering import k_means, unit_means
 from udfs.models.rules.features import Features
-from udfs.models.rules.rule import Rule, Scorer
+from udfs.models.rules.label_free import LabelFreeRule
+from udfs.models.rules.rule import Scorer
 
 
-class Prototype(Rule):
+class Prototype(LabelFreeRule):
     """score = the cosine with the mean of a meaning's examples.
 
     Examples:
@@ -35,6 +36,10 @@ class Prototype(Rule):
         """Examples x centres: each centre, of length 1, as a weighted sum of one meaning's examples."""
         return unit_means(gram, np.zeros(len(gram), int))
 
+    def remembered(self, examples: Features) -> Features:
+        """The mean of the examples."""
+        return examples.mixed(np.ones((len(examples), 1)))
+
 
 class MultiPrototype(Prototype):
     """score = the best cosine with the centres of clusters of its examples (Reisinger & Mooney 2010).
@@ -51,3 +56,7 @@ class MultiPrototype(Prototype):
 
     def centres(self, gram: Floats) -> Floats:
         return k_means(gram, self.clusters, self.seed)
+
+    def remembered(self, examples: Features) -> Features:
+        """The centres of the examples' clusters."""
+        return examples.mixed(self.centres(examples.gram()))

@@ -12,7 +12,9 @@ from pydantic import Field, model_validator
 from udfs.arrays import Floats, Ints
 from udfs.corpus.documents import Occurrences
 from udfs.models.base import Artefacts, Encoder, Meaning, Model, Problem, Requirement
+from udfs.models.capabilities import GivesWordVectors
 from udfs.models.rules.features import Features
+from udfs.models.spaces.random_vectors import RandomVectors
 
 Scorer = Callable[[Floats], Floats]  # from cosines, items x examples, to scores, items x meanings
 
@@ -56,6 +58,13 @@ class Rule(Model):
     def disambiguator(self, artefacts: Artefacts) -> "Classifier":
         return Classifier(self, self.encoder.as_encoder(artefacts, self.context_window))
 
+    def random_control(self) -> Self | None:
+        """This rule over `random`, if its encoder is any other space. It sees as many words as before."""
+        if not isinstance(self.encoder, GivesWordVectors) or self.encoder.is_control:
+            return None
+        window = getattr(self.encoder, "context_window", None)
+        return self.model_copy(update={"encoder": RandomVectors(context_window=window)})
+
     @abstractmethod
     def fit(self, examples: Features, labels: Ints) -> Scorer:
         """Learns one word's meanings.
@@ -93,7 +102,7 @@ class Classifier:
         known = np.flatnonzero([len(group) for group in usable])
         if not len(known):
             return lambda items: np.full((len(items), len(meanings)), np.nan)
-        groups = _thinned([usable[meaning] for meaning in known], self.rule.examples_per_word)
+        groups = thinned([usable[meaning] for meaning in known], self.rule.examples_per_word)
         examples = features.take(np.concatenate(groups))
         scorer = self.rule.fit(examples, np.repeat(np.arange(len(groups)), [len(group) for group in groups]))
 
@@ -106,7 +115,7 @@ class Classifier:
         return score
 
 
-def _thinned(groups: list[Ints], total: int) -> list[Ints]:
+def thinned(groups: list[Ints], total: int) -> list[Ints]:
     """The largest groups cut, evenly along their length, to the one size that keeps all within `total`."""
     sizes = np.sort([len(group) for group in groups])
     shares = (total - (np.cumsum(sizes) - sizes)) // np.arange(len(sizes), 0, -1)

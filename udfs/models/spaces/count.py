@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 from scipy import sparse
 
 from udfs.arrays import Sparse
-from udfs.models.base import Training
+from udfs.models.base import Recipe, Training
 from udfs.models.space import Space
 from udfs.models.spaces.cooccurrences import CountingSpace
 from udfs.models.spaces.svd import truncated_svd
@@ -42,6 +42,10 @@ class CountVectors(CountingSpace):
         if self.merged and not self.dimensions:
             raise ValueError("a sparse space (`dimensions = 0`) cannot be rotated, so `merged` must be false")
         return self
+
+    def word_recipes(self) -> dict[str, Recipe] | None:
+        """A sparse space is unmerged only as it cannot be rotated, and a word's fit needs no rotation."""
+        return super().word_recipes() if self.dimensions else {"space": self}
 
     def fit(self, training: Training) -> Space:
         matrix, words = (
