@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from udfs.arrays import Bools, Floats, Ints, Matrix, Sparse, dense, offsets_of, unit_rows
 from udfs.corpus.documents import Occurrences
-from udfs.corpus.vocabulary import bags_of_ids
+from udfs.corpus.vocabulary import Vocabulary, bags_of_ids
 from udfs.models.space import Space
 
 DEFAULT_WINDOW = 200
@@ -60,7 +61,7 @@ class ContextEncoder:
         window = occurrences.window(self.window)
         vectors = self._vectors(occurrences, window)
         known = np.append(vectors.any(axis=1), False)[window].any(axis=1)
-        stems = _stems(occurrences.vocabulary.words)
+        stems = _stems(occurrences.vocabulary)
         parts = []
         for offset, ids in self._neighbours(occurrences, window):
             bag, weights = occurrences.bags(ids[:, None]), POSITIONS[offset]
@@ -117,8 +118,10 @@ def _part(rows: Matrix, weight: float) -> Matrix:
     return unit_rows(rows) * weight**0.5
 
 
-def _stems(words: list[str]) -> Sparse:
+@lru_cache(maxsize=1)
+def _stems(vocabulary: Vocabulary) -> Sparse:
     """Words x words: takes each word to the first that starts with the same letters."""
+    words = vocabulary.words
     first: dict[str, int] = {}
     ids = np.array([first.setdefault(word[:STEM_LETTERS], i) for i, word in enumerate(words)])
     return bags_of_ids(ids, np.arange(len(words) + 1), len(words))

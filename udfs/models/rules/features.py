@@ -11,6 +11,7 @@ from scipy import sparse
 from udfs.arrays import Floats, Ints, Matrix, Sparse, row_norms
 
 COSINES_AT_ONCE = 2**22
+COMMON = 0.05  # a column that this share of the rows has is multiplied faster as a dense one
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +68,15 @@ class Features:
         """Weighted sums of these rows, scaled to length 1. `weights` is rows x sums."""
         mix = weights.T.astype(np.float32)
         return Features.of([mix @ self.dense, sparse.csr_array(mix) @ self.sparse])
+
+    def common_columns(self) -> Ints:
+        """The sparse columns that many rows have, such as the count of "the"."""
+        return np.flatnonzero(np.bincount(self.sparse.indices) > COMMON * len(self))
+
+    def densified(self, columns: Ints) -> "Features":
+        """The same rows, with these sparse columns moved to the dense ones. No cosine changes."""
+        others = np.setdiff1d(np.arange(self.sparse.shape[1]), columns, assume_unique=True)
+        return Features(np.hstack([self.dense, self.sparse[:, columns].toarray()]), self.sparse[:, others])
 
     def cosines(self, other: "Features") -> Iterator[tuple[slice, Floats]]:
         """These rows x the other's, a block of these rows at a time."""

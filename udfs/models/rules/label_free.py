@@ -12,7 +12,7 @@ from udfs.models.base import Artefacts, Encoder, Meaning, Recipe
 from udfs.models.rules.features import Features
 from udfs.models.rules.rule import Rule, thinned
 
-ENCODED_AT_ONCE = 2048  # occurrences; a word's examples are never parted, so one word may exceed it
+ENCODED_AT_ONCE = 4096  # occurrences; a word's examples are never parted, so one word may exceed it
 
 
 class LabelFreeRule(Rule):
@@ -39,10 +39,14 @@ class NearestFit:
     def fits(self, occurrences: Occurrences, items: Ints, words: Sequence[Meaning]) -> Floats:
         """Items x words. NaN for a word with no usable example, and for an item with no usable context."""
         fits = np.full((len(items), len(words)), np.nan)
+        if not len(items):
+            return fits
         starts = range(0, len(items), ENCODED_AT_ONCE)
         batches = [self._encode(occurrences, items[start : start + ENCODED_AT_ONCE]) for start in starts]
+        common = batches[0].common_columns()
+        batches = [contexts.densified(common) for contexts in batches]
         for columns, groups in self._remembered(occurrences, words):
-            points = Features.stack(groups)
+            points = Features.stack(groups).densified(common)
             firsts = offsets_of(np.array([len(group) for group in groups]))[:-1]
             for start, contexts in zip(starts, batches, strict=True):
                 own = fits[start : start + len(contexts)]
