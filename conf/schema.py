@@ -1,10 +1,18 @@
 """The typed schema of the settings, with their defaults. docs/settings.md describes each one."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, ValidationInfo
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    ValidationInfo,
+)
 
 from conf.errors import UserError, suggest
 
@@ -16,6 +24,9 @@ Layout = Literal[
 ]
 
 MAX_PAIRS = 10_000
+MAX_MEANINGS = 8
+BUILT_IN_CORPORA = ("demo", "openstax", "chilit")
+WORD_CLASSES = ("noun", "verb", "adjective", "adverb")
 SENSE_DATASETS = ("coarsewsd20", "senseval", "semcor", "comtrans")
 
 
@@ -32,7 +43,56 @@ def located(*names: str) -> AfterValidator:
     return AfterValidator(locate)
 
 
+def factor(
+    *names: str, number: Callable[[Any], bool] = lambda value: False, described: str = ""
+) -> BeforeValidator:
+    """Checks a setting that takes one level, or a list of levels that each make a condition.
+
+    A level is one of `names`, or a number that passes the test `number`, which `described` puts in words.
+    """
+    choices = [f"'{name}'" for name in names]
+    if described:
+        choices.append(described)
+
+    def check(value: Any) -> Any:
+        levels = value if isinstance(value, list) else [value]
+        if not levels:
+            raise ValueError("the list is empty")
+        for place, level in enumerate(levels):
+            is_number = isinstance(level, int | float) and not isinstance(level, bool)
+            if level not in names and not (is_number and number(level)):
+                raise ValueError(f"it should be {' or '.join(choices)}, or a list of such values")
+            if level in levels[:place]:
+                raise ValueError(f"the list has {level!r} twice")
+        return value
+
+    return BeforeValidator(check)
+
+
 File = Annotated[str, located()]
+Fraction = Annotated[
+    float | list[float], factor(number=lambda share: 0 < share <= 1, described="a share above 0 and up to 1")
+]
+Meanings = Annotated[
+    int | list[int],
+    factor(
+        number=lambda count: isinstance(count, int) and 2 <= count <= MAX_MEANINGS,
+        described=f"a whole number from 2 to {MAX_MEANINGS}",
+    ),
+]
+Dominance = Annotated[
+    str | float | list[str | float],
+    factor(
+        "matched",
+        "even",
+        number=lambda share: 0 < share < 1,
+        described="a share between 0 and 1, such as 0.9",
+    ),
+]
+SubordinateCount = Annotated[
+    int | list[int],
+    factor(number=lambda count: isinstance(count, int) and count >= 1, described="a whole number from 1 up"),
+]
 
 
 class Section(BaseModel):
@@ -59,7 +119,7 @@ class Section(BaseModel):
 
 
 class CorpusSettings(Section):
-    path: Annotated[str, Field(min_length=1), located("demo", "openstax")] = "demo"
+    path: Annotated[str, Field(min_length=1), located(*BUILT_IN_CORPORA)] = "demo"
     layout: Layout = "auto"
     encoding: str = "utf-8"
     text_column: str = "text"
@@ -68,6 +128,7 @@ class CorpusSettings(Section):
     split: Literal["half", "random"] = "half"
     seed: Seed = 1
     stop_words: File = ""
+    fraction: Fraction = 1.0
 
 
 class PairSettings(Section):
@@ -75,7 +136,11 @@ class PairSettings(Section):
     file: File = ""
     homonyms: Annotated[str, located("edom")] = ""
     exclude: File = ""
-    dominance: Literal["matched", "even"] = "matched"
+    meanings: Meanings = 2
+    relatedness: Annotated[str | list[str], factor("any", "unrelated", "related", "even")] = "any"
+    dominance: Dominance = "matched"
+    subordinate_count: SubordinateCount | None = None
+    part_of_speech: Annotated[str | list[str], factor("any", "same", *WORD_CLASSES)] = "any"
     min_subordinate: Count = 10
     min_train_documents: Count = 3
     min_test_documents: Count = 2

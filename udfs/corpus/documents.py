@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from udfs.arrays import Bools, Ints, Sparse, offsets_of
 from udfs.corpus.tokenizer import Tokens, spans_of, tokenize
-from udfs.corpus.vocabulary import Vocabulary, bags_of_ids
+from udfs.corpus.vocabulary import HIDDEN, Vocabulary, bags_of_ids
 
 
 def token_table(texts: pa.Array | Sequence[str], tokens: Tokens, heads: Ints | None = None) -> pa.Table:
@@ -33,7 +33,7 @@ def token_table(texts: pa.Array | Sequence[str], tokens: Tokens, heads: Ints | N
 class Documents:
     """Documents as one array of word ids. Document i is ids[offsets[i] : offsets[i + 1]].
 
-    After `rewritten`, every public member gives the rewritten text.
+    After `rewritten` or `hiding`, every public member gives the changed text.
     """
 
     _table: pa.Table
@@ -89,7 +89,7 @@ class Documents:
         return bags_of_ids(self.ids, self.offsets, len(self.vocabulary))
 
     def text(self, row: int, mask: str = "[MASK]") -> tuple[str, Ints]:
-        """A document as it was written, but with `mask` for each merged word, and its tokens' spans there."""
+        """A document as it was written, but with `mask` for each stand-in, and its tokens' spans there."""
         text = self._table["text"][row].as_py()
         spans = spans_of(text)
         for position, word in reversed(list(enumerate(self.vocabulary.spell(self[row])))):
@@ -105,6 +105,33 @@ class Documents:
     def rewritten(self, vocabulary: Vocabulary, mapping: Ints) -> Self:
         """These documents with pairs of words merged. The arguments come from `Vocabulary.merged`."""
         return replace(self, vocabulary=vocabulary, _mapping=mapping)
+
+    def hiding(self, words: Iterable[str]) -> Self:
+        """These documents with the token HIDDEN in place of each of `words` that they have.
+
+        No model knows that token. It is a stop word with a count of 0 and an idf of 0, it stands for no
+        words, and `text` masks it. Every other word keeps its id.
+
+        >>> documents = Documents.from_texts(["Hot pizza, cold water."]).hiding(["pizza"])
+        >>> documents.vocabulary.spell(documents.ids), documents.text(0)[0]
+        (['hot', '<hidden>', 'cold', 'water'], 'Hot [MASK], cold water.')
+        """
+        # A token that counts as being in every passage has an idf of 0.
+        vocabulary = self.vocabulary.with_blank(HIDDEN, self.vocabulary.passages)
+        ids = self.vocabulary.ids(words)
+        mapping = np.arange(len(vocabulary), dtype=np.int32)
+        mapping[ids[ids >= 0]] = vocabulary.index[HIDDEN]
+        if self._mapping is not None:
+            mapping = mapping[self._mapping]
+        return replace(self, vocabulary=vocabulary, _mapping=mapping)
+
+    def find(self, ids: Ints) -> "Occurrences":
+        """Every occurrence of the words with these ids, in the order of the text."""
+        wanted = np.zeros(len(self.vocabulary), bool)
+        wanted[ids] = True
+        places = np.flatnonzero(wanted[self.ids])
+        rows = np.searchsorted(self.offsets, places, "right") - 1
+        return Occurrences(self, rows, places - self.offsets[rows])
 
     def _flat(self, column: str) -> Ints:
         return np.asarray(pc.list_flatten(self._table[column]).to_numpy())

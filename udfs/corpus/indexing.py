@@ -13,9 +13,10 @@ from conf.words import STOP_WORDS
 from udfs.arrays import Ints, offsets_of
 from udfs.corpus.store import block_path
 from udfs.corpus.vocabulary import Vocabulary, bags_of_ids
+from udfs.corpus.writing import WRITING, count_writing
 from udfs.storage import read_arrow, write_arrow
 
-COUNTS = ("train", "test", "train_documents", "test_documents", "train_passages")
+COUNTS = ("train", "test", "train_documents", "test_documents", "train_passages", *WRITING)
 MIN_ENGLISH_SHARE = 0.25
 FOREIGN_STOP_WORDS = 150
 
@@ -24,7 +25,7 @@ def count_chunk(chunk: Path, kept: pa.Table) -> pa.Table:
     """Each word's COUNTS in the passages that `kept`, the chunk's rows of the split, names."""
     words = read_arrow(chunk.with_suffix(".words"))["word"]
     passages = read_arrow(chunk.with_suffix(".passages"))["ids"]
-    counts: dict[str, Ints] = {}
+    counts = count_writing(read_arrow(chunk.with_suffix(".passages"))["text"].take(kept["row"]), words)
     for half, rows in (("train", kept.filter(pc.field("train"))), ("test", kept.filter(~pc.field("train")))):
         lists = passages.take(rows["row"])
         ids, offsets = pc.list_flatten(lists).to_numpy(), offsets_of(pc.list_value_length(lists).to_numpy())

@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from udfs.arrays import Ints, offsets_of
-from udfs.corpus.documents import Documents
+from udfs.arrays import Bools, Ints, offsets_of
+from udfs.corpus.documents import Documents, Occurrences
+from udfs.corpus.thinning import Thinning
 from udfs.corpus.vocabulary import PseudoWords, Vocabulary
 from udfs.storage import read_arrow, read_json, read_parquet, write_arrow, write_json
 
@@ -43,9 +44,11 @@ def pseudo_words_in(sample: Path) -> PseudoWords:
 
 @dataclass(frozen=True)
 class Corpus:
-    """A tokenized corpus, as it is or as one simulation sees it.
+    """A tokenized corpus, as it is or as one condition of one simulation sees it.
 
-    Ids are mapped as they are read, so no rewritten copy is stored.
+    Passages are thinned and ids are mapped as they are read, so no changed copy is stored. Blocks,
+    passages and words have the same numbers in every condition. `facts`, `starts` and `table` always
+    describe the corpus as it is.
 
     Args:
         folder: what TokenizeCorpus wrote.
@@ -70,30 +73,88 @@ class Corpus:
         """The number of each block's first passage, and then the number of passages."""
         return offsets_of(np.array(self.facts["block_passages"]))
 
-    @cached_property
-    def _merged(self) -> tuple[Vocabulary, Ints]:
-        return vocabulary_in(self.folder).merged(self.pseudo_words)
+    @property
+    def train_blocks(self) -> int:
+        """The blocks of the training half. With a fraction of it, some of them may be empty."""
+        return int(self.facts["train_blocks"])
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        """The words, with their counts in this condition's training text."""
+        return self._merged[0] if self.rewritten else self._unmerged
 
     def table(self, block: int) -> pa.Table:
+        """A block as it is stored."""
         return read_arrow(block_path(self.folder, block))
 
     def block(self, number: int) -> Documents:
-        return self._documents(self.table(number))
+        """The passages of a block that this condition's text has."""
+        table, numbers = self.table(number), np.arange(self.starts[number], self.starts[number + 1])
+        if self._thinning is not None:
+            present = self._thinning.has_passages(numbers)
+            if not present.all():
+                table, numbers = table.filter(present), numbers[present]
+        return self._documents(table, numbers)
 
     def training_blocks(self) -> list[Documents]:
-        return [self.block(number) for number in range(self.facts["train_blocks"])]
+        return [self.block(number) for number in range(self.train_blocks)]
 
     def passages(self, numbers: Ints) -> tuple[Documents, Ints]:
-        """The distinct passages among `numbers`, and the row there of each number."""
+        """The distinct passages among `numbers`, and the row there of each number.
+
+        Raises:
+            ValueError: if a passage lies outside this condition's fraction of the training half.
+        """
         distinct, rows = np.unique(numbers, return_inverse=True)
+        if self._thinning is not None and not self._thinning.has_passages(distinct).all():
+            raise ValueError("This condition's text lacks some of these passages. Choose them with `kept`.")
         wanted = np.split(distinct, np.searchsorted(distinct, self.starts[1:-1]))
         parts = [
             self.table(block).take(inside - self.starts[block])
             for block, inside in enumerate(wanted)
             if len(inside) or block == 0
         ]
-        return self._documents(pa.concat_tables(parts)), rows
+        return self._documents(pa.concat_tables(parts), distinct), rows
 
-    def _documents(self, table: pa.Table) -> Documents:
-        documents = Documents(table, vocabulary_in(self.folder))
+    def occurrences(self, block: int) -> tuple[Occurrences, Ints]:
+        """Every occurrence of the sample's words in a block of the original, unthinned text.
+
+        Returns:
+            The occurrences, and the number in the whole corpus of each one's passage.
+        """
+        documents = Documents(self.table(block), vocabulary_in(self.folder))
+        found = documents.find(
+            documents.vocabulary.ids(word for words in self.pseudo_words for word in words)
+        )
+        return found, self.starts[block] + found.rows
+
+    def kept(self, words: Ints, passages: Ints, tokens: Ints) -> Bools:
+        """Which occurrences of the original text this condition's text still has.
+
+        Args:
+            words: each occurrence's word, as its id in the original text.
+            passages: the number of its passage in the whole corpus.
+            tokens: its position in that passage.
+        """
+        if self._thinning is None:
+            return np.ones(len(words), bool)
+        return self._thinning.kept(words, passages, tokens)
+
+    @cached_property
+    def _thinning(self) -> Thinning | None:
+        return Thinning.load(self.sample) if self.sample else None
+
+    @cached_property
+    def _unmerged(self) -> Vocabulary:
+        whole = vocabulary_in(self.folder)
+        return whole if self._thinning is None else self._thinning.vocabulary(whole)
+
+    @cached_property
+    def _merged(self) -> tuple[Vocabulary, Ints]:
+        return self._unmerged.merged(self.pseudo_words)
+
+    def _documents(self, table: pa.Table, numbers: Ints) -> Documents:
+        if self._thinning is not None:
+            table = self._thinning.filled(table, numbers)
+        documents = Documents(table, self._unmerged)
         return documents.rewritten(*self._merged) if self.rewritten else documents

@@ -16,10 +16,11 @@ from udfs.arrays import Bools, Floats, Ints, Sparse, offsets_of
 from udfs.storage import read_parquet
 
 JOINER = "_"  # between the words in a pseudo-word's name, as in pizza_water
+FILLER = "<filler>"  # in place of an occurrence that thinning took out of the training text
+HIDDEN = "<hidden>"  # in place of a word that a model must not see
 
-PseudoWords = tuple[
-    tuple[str, ...], ...
-]  # for each pseudo-word, the words that it merges, the dominant first
+# For each pseudo-word, the words that it merges, the dominant first.
+PseudoWords = tuple[tuple[str, ...], ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,10 +85,24 @@ class Vocabulary:
             passage_counts=np.pad(self.passage_counts, (0, len(new))),
         )
 
+    def with_blank(self, name: str, passage_count: int) -> Self:
+        """This vocabulary, followed by a token that means nothing: a stop word that stands for no words."""
+        if name in self.stand_ins:
+            return self
+        return replace(
+            self,
+            words=[*self.words, name],
+            counts=np.append(self.counts, 0),
+            passage_counts=np.append(self.passage_counts, passage_count),
+            stop_words=self.stop_words | {name},
+            stand_ins={**self.stand_ins, name: ()},
+        )
+
     def merged(self, pseudo_words: Sequence[Sequence[str]]) -> tuple[Self, Ints]:
         """The vocabulary of the rewritten text, and the id there of each id here.
 
         Each pseudo-word comes after the other words, and takes over the counts of the words that it merges.
+        A passage that holds two of them counts twice in its passage count.
 
         >>> vocabulary = Vocabulary(["water", "pizza"], np.array([9, 2]), np.array([3, 1]), 5, frozenset())
         >>> rewritten, mapping = vocabulary.merged([("water", "pizza")])

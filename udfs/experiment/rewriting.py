@@ -8,9 +8,10 @@ import pyarrow.compute as pc
 
 from conf.schema import PairSettings
 from udfs.corpus.documents import Occurrences
+from udfs.corpus.hashing import lowest_in_groups, position_hashes
 from udfs.corpus.store import Corpus
 from udfs.corpus.vocabulary import JOINER, PseudoWords
-from udfs.experiment.trials import EXAMPLE, contexts_of, lowest_in_groups, position_hashes, write_trials
+from udfs.experiment.trials import EXAMPLE, contexts_of, write_trials
 
 SHARD_OCCURRENCES = 16_000  # large, since each shard rotates a space anew
 REPEAT_WINDOW = 5  # an item is a near-repeat if training has its word with this many equal words each side

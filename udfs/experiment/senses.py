@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from conf.schema import SenseSettings
 from udfs.corpus.documents import Documents, Occurrences
+from udfs.corpus.hashing import lowest_in_groups, position_hashes
 from udfs.corpus.store import write_small_corpus
 from udfs.corpus.vocabulary import Vocabulary
 from udfs.datasets.labels import SenseData
@@ -15,8 +16,6 @@ from udfs.experiment.trials import (
     EXAMPLE,
     MEANINGS,
     contexts_of,
-    lowest_in_groups,
-    position_hashes,
     write_trials,
 )
 

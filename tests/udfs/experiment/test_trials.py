@@ -4,6 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from conf.schema import SenseSettings
+from udfs.corpus import hashing
 from udfs.corpus.documents import Documents
 from udfs.datasets.labels import TEST, TRAIN, Label, SenseData
 from udfs.experiment import trials
@@ -17,8 +18,8 @@ nan = np.nan
 @given(st.lists(st.integers(0, 3), max_size=40), st.integers(0, 5), st.integers(1, 9))
 def test_a_cap_keeps_the_lowest_hashes_of_each_group(groups, limit, seed):
     groups = np.array(groups, int)
-    hashes = trials.position_hashes(seed, np.arange(len(groups)), np.zeros(len(groups), int))
-    kept = trials.lowest_in_groups(groups, hashes, limit)
+    hashes = hashing.position_hashes(seed, np.arange(len(groups)), np.zeros(len(groups), int))
+    kept = hashing.lowest_in_groups(groups, hashes, limit)
     for group in set(groups):
         assert sorted(hashes[kept & (groups == group)]) == sorted(hashes[groups == group])[: limit or None]
 
@@ -26,7 +27,7 @@ def test_a_cap_keeps_the_lowest_hashes_of_each_group(groups, limit, seed):
 def test_a_cap_draws_evenly_from_the_text_and_differs_by_seed():
     passages, tokens = np.divmod(np.arange(20_000), 10)
     first, second = (
-        trials.lowest_in_groups(0 * tokens, trials.position_hashes(seed, passages, tokens), 2000)
+        hashing.lowest_in_groups(0 * tokens, hashing.position_hashes(seed, passages, tokens), 2000)
         for seed in (1, 2)
     )
     assert passages[first].mean() == pytest.approx(1000, abs=40)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from conf.schema import CorpusSettings
+from udfs.corpus.built_in import read_books
 from udfs.corpus.demo import DEMO_FILE
 from udfs.corpus.files import extension_of
 from udfs.corpus.layouts import conllu, plain, records, subtitles, tasa, wikipedia
@@ -21,6 +22,7 @@ _READERS: dict[str, Callable[[Path, CorpusSettings], Iterator[str | RawDocument]
     "csv": records.read_csv,
     "parquet": records.read_parquet,
     "wikipedia": wikipedia.read,
+    "chilit": read_books,
 }
 _EXTENSIONS = {
     **dict.fromkeys([".conllu", ".conll"], "conllu"),
@@ -35,6 +37,8 @@ def layout_of(path: Path, settings: CorpusSettings) -> str:
     """The layout of one file. `auto` goes by the extension, then by a TASA header, else takes `lines`."""
     if path.name == DEMO_FILE:
         return "wikipedia"
+    if settings.path == "chilit":
+        return "chilit"
     if settings.layout != "auto":
         return settings.layout
     return _EXTENSIONS.get(extension_of(path)) or ("tasa" if tasa.has_headers(path, settings) else "lines")

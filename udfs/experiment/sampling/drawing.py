@@ -1,0 +1,174 @@
+"""Drawing words at random, so that conditions share as many of them as they can.
+
+A *pairing* is a level of relatedness with a level of part of speech. Only these two factors change which
+words go together. So a rank-2 word is drawn once, and each pairing then finds its own dominant word and
+further meanings for it. If one pairing finds none, the rank-2 word is dropped from all of them.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from conf.schema import WORD_CLASSES
+from udfs.experiment.sampling.forms import same_family
+from udfs.experiment.sampling.homonyms import LikeHomonyms
+from udfs.experiment.sampling.pool import Pool
+from udfs.experiment.sampling.rules import Candidates, EnoughToThin, Rule
+from udfs.experiment.sampling.shortage import check_supply
+from udfs.experiment.sampling.study import Choice, PseudoWord, Study, Target
+
+# The percentiles of relatedness that a level allows.
+BANDS = {"unrelated": (0.0, 25.0), "related": (99.0, 100.0)}
+EVEN_REACH = 2.5  # how far from its own percentile an "even" pair may be
+FUSSIEST_FIRST = ("related", "even", "unrelated", "any")
+
+
+class Pairing(NamedTuple):
+    relatedness: str
+    part_of_speech: str
+
+
+def draw_words(study: Study) -> Choice:
+    """`settings.count` pseudo-words for each condition.
+
+    Raises:
+        UserError: if the corpus cannot supply enough of them.
+    """
+    pool = Pool(study)
+    choice = Choice({}, {"draws": 0, "skipped_rare": 0, "skipped_unmatched": 0}, list(study.sound.notes))
+    groups = _groups(study)
+    drawn: dict[Pairing, list[PseudoWord]] = {}
+    for pairings in groups:
+        drawn |= _Drawing(pool, pairings).run(choice.draws)
+    fewest = min(drawn, key=lambda pairing: len(drawn[pairing]))
+    supply = len(drawn[fewest])
+    choice.notes += check_supply(pool, supply, choice.draws, fewest.part_of_speech)
+
+    for condition in study.conditions:
+        pseudo_words = drawn[Pairing(condition.relatedness, condition.part_of_speech)][:supply]
+        choice.pseudo_words[condition] = [
+            PseudoWord(words[: condition.meanings], target) for words, target in pseudo_words
+        ]
+    for pairings in groups:
+        levels = sorted({pairing.part_of_speech for pairing in pairings})
+        if len(levels) > 1 and "same" not in levels:
+            levels.remove("any")
+            choice.notes.append(
+                f"Conditions share their rank-2 words, so under 'any' each is a {levels[0]} too."
+            )
+    if study.norms and not isinstance(study.conditions[0].dominance, str):
+        choice.notes.append(
+            "Thinning sets the counts, so the homonyms are kept out of the pairs, but not imitated."
+        )
+    return choice
+
+
+def _groups(study: Study) -> list[list[Pairing]]:
+    """The pairings, in groups that share their rank-2 words. Two word classes cannot."""
+    pairings = sorted(
+        {Pairing(condition.relatedness, condition.part_of_speech) for condition in study.conditions},
+        key=lambda pairing: (
+            FUSSIEST_FIRST.index(pairing.relatedness),
+            pairing.part_of_speech == "any",
+            pairing,
+        ),
+    )
+    # Beside "same", a class needs its own words too, or the two levels would be one design.
+    if len({pairing.part_of_speech for pairing in pairings} - {"any"}) <= 1:
+        return [pairings]
+    groups: dict[str, list[Pairing]] = {}
+    for pairing in pairings:
+        word_class = pairing.part_of_speech if pairing.part_of_speech in WORD_CLASSES else ""
+        groups.setdefault(word_class, []).append(pairing)
+    return list(groups.values())
+
+
+class _Drawing:
+    """The draws for one group of pairings. Within a pairing, no word is used twice."""
+
+    def __init__(self, pool: Pool, pairings: Sequence[Pairing]) -> None:
+        self.pool, self.study, self.pairings = pool, pool.study, pairings
+        self.meanings = max(condition.meanings for condition in self.study.conditions)
+        self.rng = np.random.default_rng(self.study.sim)
+        natural = isinstance(self.study.conditions[0].dominance, str)
+        self.rule: Rule = LikeHomonyms(pool, self.rng) if natural else EnoughToThin(pool, self.rng)
+        self.free = {pairing: np.ones(len(pool), bool) for pairing in pairings}
+        self.unused = np.ones(len(pool), bool)  # free in every pairing
+
+        self.may_be_second = np.ones(len(pool), bool)
+        for level in {pairing.part_of_speech for pairing in pairings} - {"any"}:
+            self.may_be_second &= np.isin(pool.classes, WORD_CLASSES if level == "same" else [level])
+        # Shuffled, so that even relatedness does not rise together with even dominance.
+        count = self.study.settings.count
+        self.percentiles = 100 * (np.random.default_rng([self.study.sim, 2]).permutation(count) + 0.5) / count
+
+    def run(self, draws: dict[str, int]) -> dict[Pairing, list[PseudoWord]]:
+        """Draws until there are enough pseudo-words, or no more. Adds to the counts in `draws`."""
+        drawn: dict[Pairing, list[PseudoWord]] = {pairing: [] for pairing in self.pairings}
+        number = unmatched = 0
+        while number < self.study.settings.count:
+            proposal = self.rule.draw(number, self.unused & self.may_be_second)
+            if proposal is None:
+                break
+            target, seconds = proposal
+            found = self._match(number, target, seconds)
+            if not found:
+                unmatched += 1
+                continue
+            for pairing, words in found.items():
+                self.free[pairing][words] = self.unused[words] = False
+                drawn[pairing].append(PseudoWord(tuple(self.pool.words[word] for word in words), target))
+            number += 1
+        draws["draws"] += number + unmatched + self.rule.skipped_rare
+        draws["skipped_rare"] += self.rule.skipped_rare
+        draws["skipped_unmatched"] += unmatched
+        return drawn
+
+    def _match(self, number: int, target: Target, seconds: Candidates) -> dict[Pairing, list[int]]:
+        """For each pairing, the words of one pseudo-word by rank. Nothing if any pairing has none."""
+        second = self._pick(seconds.only(self.unused[seconds.words] & self.may_be_second[seconds.words]), [])
+        if second is None:
+            return {}
+        found = {}
+        for pairing in self.pairings:
+            candidates = self.rule.dominants(target, second, self.unused)
+            dominant = self._pick(self._suited(candidates, second, pairing, number), [second])
+            if dominant is None:
+                return {}
+            words = [dominant, second]
+            while len(words) < self.meanings:
+                candidates = self.rule.further(target, words[-1])
+                candidates = candidates.only(self.pool.outnumbered(candidates.words, dominant))
+                further = self._pick(self._suited(candidates, dominant, pairing, number), words)
+                if further is None:
+                    return {}
+                words.append(further)
+            found[pairing] = words
+        return found
+
+    def _suited(self, candidates: Candidates, partner: int, pairing: Pairing, number: int) -> Candidates:
+        """The free candidates that have the pairing's part of speech, and its relatedness to `partner`."""
+        pool = self.pool
+        candidates = candidates.only(self.free[pairing][candidates.words])
+        if pairing.part_of_speech != "any":
+            candidates = candidates.only(pool.classes[candidates.words] == pool.classes[partner])
+        if pairing.relatedness == "any":
+            return candidates
+        if pairing.relatedness == "even":
+            low, high = self.percentiles[number] - EVEN_REACH, self.percentiles[number] + EVEN_REACH
+        else:
+            low, high = BANDS[pairing.relatedness]
+        percentiles = self.study.relatedness.between(pool.ids[partner], pool.ids[candidates.words])
+        return candidates.only((low <= percentiles) & (percentiles <= high))
+
+    def _pick(self, candidates: Candidates, beside: list[int]) -> int | None:
+        """A draw among the best candidates that are no form of the words `beside` them."""
+        spelt = self.pool.words
+        while len(candidates.words):
+            best = candidates.words[candidates.mismatch < candidates.mismatch.min() + 1]
+            word = int(self.rng.choice(best))
+            if not any(same_family(spelt[word], spelt[other]) for other in beside):
+                return word
+            candidates = candidates.only(candidates.words != word)
+        return None
