@@ -3,14 +3,15 @@ import subprocess
 import sys
 from pathlib import Path
 
-from conf.words import HOMONYMS, STOP_WORDS
+from conf.words import FUNCTION_WORDS, HOMONYMS, IRREGULAR, NAMES, STOP_WORDS
 from udfs.corpus.tokenizer import words_of
 
 
 def test_the_lists_are_spelt_as_the_tokenizer_spells():
     assert {"the", "don't"} <= STOP_WORDS
     assert {"bank", "banks", "barked"} <= HOMONYMS
-    assert [word for word in STOP_WORDS | HOMONYMS if words_of(word) != [word]] == []
+    listed = STOP_WORDS.union(HOMONYMS, NAMES, IRREGULAR, *FUNCTION_WORDS.values())
+    assert [word for word in listed if words_of(word) != [word]] == []
 
 
 def test_the_lists_load_from_a_zip(tmp_path):

@@ -7,7 +7,7 @@ from udfs.arrays import Bools, Ints
 
 def position_keys(passages: Ints, tokens: Ints) -> Ints:
     """One number for each place: a passage's number, and a token's position in it."""
-    return (passages.astype(np.uint64) << np.uint64(28)) + tokens.astype(np.uint64)
+    return np.asarray((passages.astype(np.uint64) << np.uint64(28)) + tokens.astype(np.uint64))
 
 
 def position_hashes(seed: int, passages: Ints, tokens: Ints) -> Ints:

@@ -47,7 +47,7 @@ class Thinning:
         return cls(*(np.load(sample / f"thinning-{field.name}.npy") for field in fields(cls)))
 
     def vocabulary(self, whole: Vocabulary) -> Vocabulary:
-        """The thinned text's vocabulary. Words keep the ids that they have in `whole`, and the filler follows."""
+        """The thinned text's vocabulary. Words keep their ids from `whole`, and the filler follows."""
         return replace(
             whole.with_blank(FILLER, 0),
             counts=self.counts,
@@ -71,7 +71,7 @@ class Thinning:
 
     def filled(self, table: pa.Table, numbers: Ints) -> pa.Table:
         """Rows of a block, which are the passages `numbers`, with the filler for each surplus occurrence."""
-        ids = np.array(pc.list_flatten(table["ids"]))
+        ids = pc.list_flatten(table["ids"]).to_numpy().copy()
         offsets = offsets_of(pc.list_value_length(table["ids"]).to_numpy())
         at = np.flatnonzero(np.isin(ids, self.words))
         rows = np.searchsorted(offsets, at, "right") - 1

@@ -59,7 +59,7 @@ def count_writing(texts: pa.ChunkedArray, words: pa.ChunkedArray) -> dict[str, I
 
 
 def _marked_pieces(texts: pa.ChunkedArray) -> tuple[pa.Array, Bools]:
-    """The pieces that have a capital, a hyphen or anything beyond ASCII, and whether each opens a sentence."""
+    """The pieces with a capital, a hyphen or anything beyond ASCII, and whether each opens a sentence."""
     # A full stop before each text makes its first word an opening one.
     data = b" . ".join([b"   ", *texts.cast(pa.large_binary()).to_pylist(), b""])
     codes = np.frombuffer(data, np.uint8)
@@ -101,9 +101,9 @@ def _has_capital(written: pa.Array) -> Bools:
 
 def _ids(written: pa.Array, words: pa.ChunkedArray) -> Ints:
     """The place in `words` of each written word, or -1."""
-    lower = pc.utf8_lower(written).cast(pa.string())
-    ids = np.array(pc.index_in(lower, words).fill_null(-1))
-    # The tokenizer does more than lower the case: it also composes accents and straightens apostrophes.
+    lower = pc.replace_substring(pc.utf8_lower(written), "’", "'").cast(pa.string())
+    ids = np.array(pc.index_in(lower, words).fill_null(-1).to_numpy())
+    # The tokenizer does more than lower the case: for one, it composes accents.
     missed = np.flatnonzero(ids < 0)
     spelled = pa.array(["".join(words_of(word)) for word in written.take(missed).to_pylist()], pa.string())
     ids[missed] = pc.index_in(spelled, words).fill_null(-1).to_numpy()

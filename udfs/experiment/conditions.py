@@ -22,6 +22,7 @@ class Condition:
     """One level of each factor. docs/factors.md says what they mean.
 
     Args:
+        subordinate_count: None leaves the words' counts as they are. A numeric dominance always has one.
         varied: the factors that have other levels in other conditions of the study.
 
     >>> condition = Condition(relatedness="related", dominance=0.8, varied=("relatedness", "dominance"))
@@ -36,6 +37,10 @@ class Condition:
     part_of_speech: str = "any"
     fraction: float = 1.0
     varied: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        if self.subordinate_count is None and not isinstance(self.dominance, str):
+            object.__setattr__(self, "subordinate_count", SUBORDINATE_COUNT)
 
     @property
     def levels(self) -> dict[str, Any]:
@@ -97,8 +102,6 @@ def conditions_of(settings: Settings) -> list[Condition]:
             f"A list of pairs.dominance takes only numbers: '{named[0]}' cannot share its words with other "
             "levels.\nRun it as a study of its own."
         )
-    if not named and levels["subordinate_count"] == [None]:
-        levels["subordinate_count"] = [SUBORDINATE_COUNT]
 
     varied = tuple(factor for factor in FACTORS if len(levels[factor]) > 1)
     conditions = [
@@ -136,7 +139,8 @@ def datasets_needed(settings: Settings) -> list[str]:
     """The public data sets that the corpus and the sampling of pairs read.
 
     >>> from conf.loading import load_settings
-    >>> datasets_needed(load_settings(flags={"corpus": {"path": "chilit"}, "pairs": {"part_of_speech": "noun"}}))
+    >>> flags = {"corpus": {"path": "chilit"}, "pairs": {"part_of_speech": "noun"}}
+    >>> datasets_needed(load_settings(flags=flags))
     ['chilit', 'wordnet']
     """
     names = list(DOWNLOADS.get(settings.corpus.path, ()))

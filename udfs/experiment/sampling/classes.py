@@ -63,7 +63,7 @@ def classes_of(words: Sequence[str], corpus: Corpus, wordnet: Path | None) -> li
 
 
 class _Lexicon:
-    """How often WordNet's tagged texts have each base word in each class. It is read without NLTK, for speed."""
+    """How often WordNet's tagged texts have each base word in each class. Read without NLTK, for speed."""
 
     def __init__(self, path: Path) -> None:
         folder = path if path.is_dir() else zipfile.Path(path, "wordnet/")

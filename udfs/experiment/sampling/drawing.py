@@ -15,11 +15,12 @@ from udfs.experiment.sampling.forms import same_family
 from udfs.experiment.sampling.homonyms import LikeHomonyms
 from udfs.experiment.sampling.pool import Pool
 from udfs.experiment.sampling.rules import Candidates, EnoughToThin, Rule
-from udfs.experiment.sampling.shortage import check_supply
+from udfs.experiment.sampling.shortage import check_supply, will_do
 from udfs.experiment.sampling.study import Choice, PseudoWord, Study, Target
 
-# The percentiles of relatedness that a level allows.
-BANDS = {"unrelated": (0.0, 25.0), "related": (99.0, 100.0)}
+# Percentiles of relatedness. "Related" pairs lie above the first floor that leaves enough of them.
+RELATED_FLOORS = (99.9, 99.5, 99.0, 95.0)
+UNRELATED_CEILING = 25.0
 EVEN_REACH = 2.5  # how far from its own percentile an "even" pair may be
 FUSSIEST_FIRST = ("related", "even", "unrelated", "any")
 
@@ -36,15 +37,24 @@ def draw_words(study: Study) -> Choice:
         UserError: if the corpus cannot supply enough of them.
     """
     pool = Pool(study)
-    choice = Choice({}, {"draws": 0, "skipped_rare": 0, "skipped_unmatched": 0}, list(study.sound.notes))
     groups = _groups(study)
-    drawn: dict[Pairing, list[PseudoWord]] = {}
-    for pairings in groups:
-        drawn |= _Drawing(pool, pairings).run(choice.draws)
-    fewest = min(drawn, key=lambda pairing: len(drawn[pairing]))
-    supply = len(drawn[fewest])
-    choice.notes += check_supply(pool, supply, choice.draws, fewest.part_of_speech)
+    has_related = any(condition.relatedness == "related" for condition in study.conditions)
+    for floor in RELATED_FLOORS:
+        draws = {"draws": 0, "skipped_rare": 0, "skipped_unmatched": 0}
+        drawn: dict[Pairing, list[PseudoWord]] = {}
+        for pairings in groups:
+            drawn |= _Drawing(pool, pairings, floor).run(draws)
+        fewest = min(drawn, key=lambda pairing: len(drawn[pairing]))
+        supply = len(drawn[fewest])
+        if not has_related or will_do(study, supply):
+            break
 
+    choice = Choice({}, draws, study.sound.notes + check_supply(pool, supply, draws, fewest.part_of_speech))
+    if floor < RELATED_FLOORS[0]:
+        choice.notes.append(
+            f"The corpus has too few pairs above percentile {RELATED_FLOORS[0]:g} of relatedness, so "
+            f"'related' means above {floor:g}. Fewer pairs would be more closely related."
+        )
     for condition in study.conditions:
         pseudo_words = drawn[Pairing(condition.relatedness, condition.part_of_speech)][:supply]
         choice.pseudo_words[condition] = [
@@ -55,7 +65,7 @@ def draw_words(study: Study) -> Choice:
         if len(levels) > 1 and "same" not in levels:
             levels.remove("any")
             choice.notes.append(
-                f"Conditions share their rank-2 words, so under 'any' each is a {levels[0]} too."
+                f"Conditions share their rank-2 words, so under 'any' each has the class '{levels[0]}' too."
             )
     if study.norms and not isinstance(study.conditions[0].dominance, str):
         choice.notes.append(
@@ -87,7 +97,8 @@ def _groups(study: Study) -> list[list[Pairing]]:
 class _Drawing:
     """The draws for one group of pairings. Within a pairing, no word is used twice."""
 
-    def __init__(self, pool: Pool, pairings: Sequence[Pairing]) -> None:
+    def __init__(self, pool: Pool, pairings: Sequence[Pairing], related_floor: float) -> None:
+        self.related_floor = related_floor
         self.pool, self.study, self.pairings = pool, pool.study, pairings
         self.meanings = max(condition.meanings for condition in self.study.conditions)
         self.rng = np.random.default_rng(self.study.sim)
@@ -157,8 +168,10 @@ class _Drawing:
             return candidates
         if pairing.relatedness == "even":
             low, high = self.percentiles[number] - EVEN_REACH, self.percentiles[number] + EVEN_REACH
+        elif pairing.relatedness == "related":
+            low, high = self.related_floor, 100
         else:
-            low, high = BANDS[pairing.relatedness]
+            low, high = 0, UNRELATED_CEILING
         percentiles = self.study.relatedness.between(pool.ids[partner], pool.ids[candidates.words])
         return candidates.only((low <= percentiles) & (percentiles <= high))
 

@@ -17,7 +17,7 @@ LENGTHS = {3: 97, 4: 188, 5: 142, 6: 70, 7: 32, 8: 13, 9: 1, 10: 1}
 
 MIN_TOKENS = 10**7  # a smaller corpus gets the counts that homonyms have in one of this size
 MAX_EVEN_DOMINANCE = 0.99
-COUNT_PER_LETTER = 0.05  # a count that is 5% off is as poor a match as a length that is one letter off
+COUNT_PER_LETTER = 0.035  # a count that is 3.5% off is as poor a match as a length that is one letter off
 MAX_COUNT_RATIO = 1.5
 PATIENCE = 2000  # draws in a row that may fail before the corpus counts as exhausted
 

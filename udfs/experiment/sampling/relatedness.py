@@ -24,7 +24,7 @@ DIMENSIONS = 100
 MIN_COUNT = 3  # a rarer word has no vector
 MAX_COUNT = 500  # of a commoner word, about this many occurrences are read
 MAX_BLOCKS = 16  # of a larger training half, this many blocks are read
-REFERENCE_PAIRS = 40_000  # random pairs of eligible words, which stand for all of them
+REFERENCE_PAIRS = 50_000  # random pairs of eligible words, which stand for all of them
 
 
 class ReferenceSpace(NamedTuple):
@@ -131,7 +131,7 @@ def _ppmi(together: Sparse) -> Sparse:
 
 
 def _main_directions(common: Floats) -> Floats:
-    """Contexts x DIMENSIONS: about the span of the leading right singular vectors of the common words' rows."""
+    """Contexts x DIMENSIONS: about the span of the leading right singular vectors of `common`."""
     shape = (len(common), min(DIMENSIONS, len(common)))
     directions = np.random.default_rng(0).standard_normal(shape, np.float32)
     for _ in range(2):

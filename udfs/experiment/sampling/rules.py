@@ -27,7 +27,7 @@ class Rule(Protocol):
     skipped_rare: int  # targets that it passed over, since their rarer meaning would be too rare
 
     def draw(self, number: int, unused: Bools) -> tuple[Target, Candidates] | None:
-        """A target for pseudo-word `number`, and candidates for its rank-2 word. None: no more can be drawn."""
+        """A target for pseudo-word `number` and candidates for its rank-2 word, or None at the end."""
 
     def dominants(self, target: Target, second: int, unused: Bools) -> Candidates:
         """Candidates for the dominant word, given the rank-2 word."""

@@ -3,9 +3,19 @@
 from conf.errors import UserError
 from conf.schema import WORD_CLASSES
 from udfs.experiment.sampling.pool import Pool
-from udfs.experiment.sampling.study import MIN_TEST
+from udfs.experiment.sampling.study import MIN_TEST, Study
 
 FEWEST_BY_DEFAULT = 50  # pairs that will do, if the user has not said how many
+
+
+def will_do(study: Study, supply: int) -> bool:
+    """Whether this many pairs are all that the user asked for, or enough where no count was given."""
+    if supply == study.settings.count:
+        return True
+    # Even dominance rises from pair to pair, so a short sample would lack the most unbalanced ones.
+    if "count" in study.settings.model_fields_set or study.conditions[0].dominance == "even":
+        return False
+    return supply >= FEWEST_BY_DEFAULT
 
 
 def check_supply(pool: Pool, supply: int, draws: dict[str, int], part_of_speech: str) -> list[str]:
@@ -25,9 +35,7 @@ def check_supply(pool: Pool, supply: int, draws: dict[str, int], part_of_speech:
         return []
     can_supply = f"can supply {supply} of the {settings.count} pairs"
     dominance = study.conditions[0].dominance
-    by_default = "count" not in settings.model_fields_set and supply >= FEWEST_BY_DEFAULT
-    # Even dominance rises from pair to pair, so a short sample would lack the most unbalanced ones.
-    if study.fewer_will_do or (by_default and dominance != "even"):
+    if study.fewer_will_do or will_do(study, supply):
         return [f"The corpus {can_supply}, so the simulation has {supply}."]
 
     if draws["draws"] and draws["skipped_rare"] == draws["draws"]:
@@ -44,7 +52,8 @@ def check_supply(pool: Pool, supply: int, draws: dict[str, int], part_of_speech:
     if supply:
         cures += "lower `count` under [pairs] in --config, "
     raise UserError(
-        f"The corpus is too small: it {can_supply}.{needs}\nUse a larger corpus, {cures}or name pairs with --pairs."
+        f"The corpus is too small: it {can_supply}.{needs}\n"
+        f"Use a larger corpus, {cures}or name pairs with --pairs."
     )
 
 
@@ -58,8 +67,8 @@ def _demands(pool: Pool, part_of_speech: str) -> tuple[str, str]:
     text = "the training half" if smallest == 1 else f"{smallest:g} of the training half"
     if study.thins:
         needs += (
-            f" A rarer meaning needs {pool.rare_count:,} occurrences in {text} and {MIN_TEST} in the test half, "
-            f"which {len(available):,} {kind} have."
+            f" A rarer meaning needs {pool.rare_count:,} occurrences in {text} and {MIN_TEST} in the test "
+            f"half, which {len(available):,} {kind} have."
         )
     elif part_of_speech in WORD_CLASSES:
         needs += f" It has {len(available):,} {kind}."

@@ -121,13 +121,13 @@ def _steady(train: Ints, test: Ints) -> Bools:
 
 
 def _spelt_as_words(words: pa.ChunkedArray, language: str | None) -> Bools:
-    """Letters alone: three or more in an alphabet, and in English with a vowel, unlike *kph*."""
+    """Letters alone: three or more in an alphabet, and in a listed language with a vowel, unlike *kph*."""
 
     def match(pattern: str) -> Bools:
         return np.asarray(pc.match_substring_regex(words, pattern).to_numpy(), bool)
 
     spelt = match(r"^[\pL\pM]+$") & ~match(r"^[\p{Latin}\p{Greek}\p{Cyrillic}]{1,2}$")
-    return spelt & match("[aeiouy]") if language == "english" else spelt
+    return spelt & ~match("^[bcdfghjklmnpqrstvwxz]+$") if language else spelt
 
 
 def _determined(corpus: Corpus) -> Bools:

@@ -36,9 +36,10 @@ class PairSource:
     `write` fills a folder for each condition, which `Corpus` then reads as that condition's text:
 
     >>> from tempfile import TemporaryDirectory
-    >>> from tests import corpora
+    >>> from tests.corpora import documents
+    >>> from tests.udfs.corpus.test_passages import build
     >>> with TemporaryDirectory() as corpus, TemporaryDirectory() as sample:
-    ...     folder = corpora.build(Path(corpus), corpora.documents()).folder
+    ...     folder = build(Path(corpus), documents()).folder
     ...     source = PairSource(PairSettings(count=4), [Condition(dominance=0.8, subordinate_count=10)])
     ...     source.write(folder, 1, {"default": Path(sample)})
     ...     text = Corpus(folder, Path(sample))

@@ -41,7 +41,8 @@ def thinnings(study: Study, choice: Choice) -> Iterator[tuple[Condition, Thinnin
             continue
         part, quota = study.parts[condition.fraction], quotas[condition]
         counts, passage_counts = np.append(part.counts, 0), np.append(part.passage_counts, 0)
-        places, filled = [np.empty(0, np.uint64)], np.zeros(len(part.passages), bool)
+        places: list[Ints] = [np.empty(0, np.uint64)]
+        filled = np.zeros(len(part.passages), bool)  # the passages that get a filler
         for word, count in quota.items():
             passages, tokens = queues[word]
             if count > part.counts[word]:
