@@ -12,8 +12,9 @@ Count = Annotated[int, Field(ge=1)]
 Natural = Annotated[int, Field(ge=0)]
 Seed = Annotated[int, Field(ge=0, lt=2**32)]
 Layout = Literal[
-    "auto", "lines", "paragraphs", "files", "tasa", "conllu", "subtitles", "jsonl", "csv", "parquet"
-]
+    "auto", "lines", "paragraphs", "files", "tasa", "conllu", "subtitles", "jsonl", "csv", "parquet",
+    "xml", "html", "wikiextractor",
+]  # fmt: skip
 
 MAX_PAIRS = 10_000
 SENSE_DATASETS = ("coarsewsd20", "senseval", "semcor", "comtrans")
@@ -68,6 +69,7 @@ class CorpusSettings(Section):
     split: Literal["half", "random"] = "half"
     seed: Seed = 1
     stop_words: File = ""
+    check: bool = True  # false: what the check of the corpus finds is a note, and the run goes on
 
 
 class PairSettings(Section):

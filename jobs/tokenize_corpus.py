@@ -12,7 +12,9 @@ from pyspark.sql import functions as F
 
 from conf.schema import CorpusSettings
 from jobs.units import map_units, run_units
+from udfs.corpus.checking import check_corpus
 from udfs.corpus.chunks import read_chunks, tokenize_chunk
+from udfs.corpus.classes import write_classes
 from udfs.corpus.indexing import COUNTS, count_chunk, write_block, write_vocabulary
 from udfs.corpus.split import split_passages
 from udfs.corpus.store import FACTS, vocabulary_in
@@ -45,6 +47,8 @@ def tokenize_corpus(
     )
     write_arrow(work / "split.arrow", split.combine_chunks())
     counts = count_words(spark, chunks, work / "split.arrow").toArrow()
+    facts["notes"] += check_corpus(chunks, counts, settings)
+    facts["notes"] += write_classes(chunks, counts, folder)
     write_json(folder / FACTS, write_vocabulary(counts, facts, stop_words, folder) | {"files": len(files)})
 
     def write(block: int) -> None:

@@ -1,5 +1,6 @@
 """Chunks: runs of whole source documents, read from files and then tokenized and cut into passages."""
 
+from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
@@ -12,9 +13,11 @@ import xxhash
 from conf.errors import UserError
 from conf.schema import CorpusSettings
 from udfs.arrays import Ints, offsets_of
+from udfs.corpus.classes import count_classes
 from udfs.corpus.documents import token_table
-from udfs.corpus.layouts import RawDocument, layout_of, read_documents
-from udfs.corpus.tokenizer import Tokens, spans_of, tokenize
+from udfs.corpus.layouts import RawDocument, Tags, layout_of, read_documents
+from udfs.corpus.marks import find_marks
+from udfs.corpus.tokenizer import Tokens, spans_of, starts_of, tokenize
 from udfs.storage import read_arrow, write_arrow
 
 CHUNK_CHARACTERS = 6_000_000
@@ -27,35 +30,57 @@ _RAW = pa.schema(
 
 
 def read_chunks(files: Sequence[Path], settings: CorpusSettings, stem: Path) -> None:
-    """Streams the documents of `files` into chunk files, whose names sort in the order of the documents."""
+    """Streams documents into chunk files, whose names sort in the order of the documents.
+
+    Args:
+        files: some of the corpus's files, in order.
+        settings: how to read them.
+        stem: the chunks are STEM-0000000.raw and so on. One with tags has a .classes file beside it.
+    """
     rows: list[tuple[str, bool, RawDocument]] = []
+    tags: Tags = Counter()
     size = number = 0
-
-    def flush() -> None:
-        path = stem.with_name(f"{stem.name}-{number:07}.raw")
-        names, guessed, documents = zip(*rows, strict=True)
-        arcs = [None if document.arcs is None else document.arcs.ravel() for document in documents]
-        write_arrow(path, pa.table([names, guessed, [document.text for document in documents], arcs], _RAW))
-
     for file in files:
         layout, name = layout_of(file, settings), str(file)
         guessed = layout == "lines" and settings.layout == "auto"
         for document in read_documents(file, layout, settings):
+            if document.tags:
+                tags.update(document.tags)
+                document = document._replace(tags=None)
             rows.append((name, guessed, document))
             size += len(document.text)
             if size >= CHUNK_CHARACTERS:
-                flush()
-                rows, size, number = [], 0, number + 1
+                _write_chunk(stem, number, rows, tags)
+                rows, tags, size, number = [], Counter(), 0, number + 1
     if rows:
-        flush()
+        _write_chunk(stem, number, rows, tags)
+
+
+def _write_chunk(stem: Path, number: int, rows: list[tuple[str, bool, RawDocument]], tags: Tags) -> None:
+    path = stem.with_name(f"{stem.name}-{number:07}.raw")
+    names, guessed, documents = zip(*rows, strict=True)
+    arcs = [None if document.arcs is None else document.arcs.ravel() for document in documents]
+    write_arrow(path, pa.table([names, guessed, [document.text for document in documents], arcs], _RAW))
+    if tags:
+        write_arrow(path.with_suffix(".classes"), count_classes(tags))
 
 
 def tokenize_chunk(raw: Path, passage_tokens: int) -> pa.Table:
-    """Writes a chunk's passages and words beside it, and returns a row about each passage."""
+    """Tokenizes a chunk, and writes its .passages, .words and .marks files beside it.
+
+    Args:
+        raw: a chunk that `read_chunks` wrote.
+        passage_tokens: a longer document is cut into passages of equal length; 0 cuts none.
+
+    Returns:
+        A row for each passage: its `source` document in the chunk, the token at which it `start`s there,
+        its number of `tokens`, their `hash`, and whether its layout was `guessed`.
+    """
     documents = read_arrow(raw)
     texts = documents["text"].combine_chunks()
     tokens = tokenize(texts)
     _check_words(tokens, documents["file"])
+    write_arrow(raw.with_suffix(".marks"), find_marks(texts, documents["file"]))
     heads = None if documents["arcs"].null_count else _heads(documents, tokens)
 
     lengths = np.diff(tokens.offsets)
@@ -111,7 +136,7 @@ def _cut_texts(texts: pa.Array, starts: Sequence[Ints]) -> list[str]:
     """Cuts each text before the tokens that start its passages."""
     passages = []
     for text, first_tokens in zip(texts.to_pylist(), starts, strict=True):
-        cuts = spans_of(text)[first_tokens[1:], 0].tolist() if len(first_tokens) > 1 else []
+        cuts = starts_of(text, first_tokens[1:].tolist())
         passages += [text[a:b] for a, b in zip([0, *cuts], [*cuts, None], strict=True)]
     return passages
 

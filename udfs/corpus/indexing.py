@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from conf.words import STOP_WORDS
-from udfs.arrays import Ints, offsets_of
+from udfs.arrays import Bools, Ints, offsets_of
 from udfs.corpus.store import block_path
 from udfs.corpus.vocabulary import Vocabulary, bags_of_ids
 from udfs.storage import read_arrow, write_arrow
@@ -21,7 +21,12 @@ FOREIGN_STOP_WORDS = 150
 
 
 def count_chunk(chunk: Path, kept: pa.Table) -> pa.Table:
-    """Each word's COUNTS in the passages that `kept`, the chunk's rows of the split, names."""
+    """Each word's COUNTS in the passages that `kept`, the chunk's rows of the split, names.
+
+    Returns:
+        A row for each word of those passages: its tokens in each half, the source documents of each half
+        that have it, and the training passages that have it.
+    """
     words = read_arrow(chunk.with_suffix(".words"))["word"]
     passages = read_arrow(chunk.with_suffix(".passages"))["ids"]
     counts: dict[str, Ints] = {}
@@ -41,16 +46,34 @@ def _runs_with(ids: Ints, offsets: Ints, words: int) -> Ints:
     return np.bincount(bags_of_ids(ids, offsets, words).indices, minlength=words)
 
 
+def without_digits(counts: pa.Table) -> Bools:
+    """For each row of `counts`, whether its `word` has no digit. Only such words tell a language."""
+    return ~np.asarray(pc.match_substring_regex(counts["word"], r"\pN"), bool)
+
+
 def write_vocabulary(
     counts: pa.Table, facts: dict[str, Any], stop_words: frozenset[str] | None, folder: Path
 ) -> dict[str, Any]:
-    """Numbers the words by training count alone, chooses the stop words, and returns `facts` with both."""
+    """Numbers the words by training count alone, chooses the stop words, and saves the vocabulary.
+
+    Args:
+        counts: a row for each word of the corpus, with `word` and COUNTS.
+        facts: those of `split_passages`.
+        stop_words: the user's own, or None to choose them by the corpus's language.
+        folder: the corpus's folder.
+
+    Returns:
+        `facts` with the number of `words`, whether the corpus is `english`, and any further `notes`.
+    """
     counts = counts.sort_by([("train", "descending"), ("word", "ascending")])
     words, train = counts["word"].to_pylist(), counts["train"].to_numpy()
-    english = train[[word in STOP_WORDS for word in words]].sum() >= MIN_ENGLISH_SHARE * train.sum()
+    function_words = train[[word in STOP_WORDS for word in words]].sum()
+    english = function_words > 0 and function_words >= MIN_ENGLISH_SHARE * train[without_digits(counts)].sum()
     notes = list(facts["notes"])
     if not english:
-        chosen = f"its {FOREIGN_STOP_WORDS} commonest words are the stop words, and " * (stop_words is None)
+        chosen = ""
+        if stop_words is None:
+            chosen = f"its {FOREIGN_STOP_WORDS} commonest words are the stop words, and "
         notes.append(f"The corpus is not English: {chosen}the built-in list of homonyms does not apply.")
     if stop_words is None:
         stop_words = (
@@ -65,7 +88,15 @@ def write_vocabulary(
 def write_block(
     number: int, chunks: Sequence[Path], split: pa.Table, vocabulary: Vocabulary, folder: Path
 ) -> None:
-    """Gathers a block's passages from their chunks, in the vocabulary's ids."""
+    """Gathers a block's passages from their chunks, in the vocabulary's ids.
+
+    Args:
+        number: the block's.
+        chunks: all of the corpus's tokenized chunks, in order.
+        split: the rows of `split_passages`.
+        vocabulary: the corpus's.
+        folder: the corpus's folder, where the block is written.
+    """
     kept = split.filter(split["block"].to_numpy() == number)
     parts = []
     for chunk in pc.unique(kept["chunk"]).to_pylist():

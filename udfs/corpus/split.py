@@ -17,9 +17,16 @@ MIN_MEDIAN_TOKENS = 20
 def split_passages(
     passages: pa.Table, settings: CorpusSettings, whole: bool
 ) -> tuple[pa.Table, dict[str, Any]]:
-    """A row for each passage that stays, and the corpus's counts. With `whole`, all of it is training text.
+    """Drops empty and repeated passages, and deals the others into halves and blocks.
 
-    `passages` has the rows of `tokenize_chunk` in order, with their `chunk` and their `row` in it.
+    Args:
+        passages: the rows of `tokenize_chunk` in order, with their `chunk` and their `row` in it.
+        settings: how to split, and whether to drop repeats.
+        whole: whether all of the corpus is training text.
+
+    Returns:
+        A row for each passage that stays (`chunk`, `row`, source `doc`, the `unit` that stays in one half,
+        `start`, `train`, `block`), and the corpus's facts: its counts and `notes`.
     """
     chunk, row, source, tokens = (passages[name].to_numpy() for name in ("chunk", "row", "source", "tokens"))
     if not tokens.any():

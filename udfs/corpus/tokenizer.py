@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -36,26 +37,53 @@ class Tokens(NamedTuple):
 
 
 def words_of(text: str) -> list[str]:
-    """The tokens of one text."""
+    """The tokens of one text.
+
+    >>> words_of("The dogs’ well-known bark didn’t stop.")
+    ['the', 'dogs', 'well', 'known', 'bark', "didn't", 'stop']
+    """
     if text.isascii():
         return _ASCII_WORD.findall(text.lower())
     return [_normal(word) for word in _WORD.findall(text)]
 
 
 def spans_of(text: str) -> Ints:
-    """For each token of one text, the characters at which it starts and ends."""
+    """For each token of one text, the characters at which it starts and ends: tokens x 2.
+
+    >>> spans_of("A bank.").tolist()
+    [[0, 1], [2, 6]]
+    """
     matches = (_ASCII_WORD if text.isascii() else _WORD).finditer(text)
     return np.fromiter((match.span() for match in matches), np.dtype((np.int64, 2)))
 
 
+def starts_of(text: str, positions: Sequence[int]) -> list[int]:
+    """The characters at which the tokens at these rising `positions` start. It is quicker than `spans_of`.
+
+    >>> starts_of("A muddy bank.", [1, 2])
+    [2, 8]
+    """
+    matches = (_ASCII_WORD if text.isascii() else _WORD).finditer(text)
+    starts, passed = [], 0
+    for position in positions:
+        starts.append(next(islice(matches, position - passed, None)).start())
+        passed = position + 1
+    return starts
+
+
 def tokenize(texts: pa.Array | Sequence[str]) -> Tokens:
-    """Tokenizes many texts as `words_of` does. Only the distinct chunks between spaces meet the regex."""
+    """Tokenizes many texts as `words_of` does. Only the distinct chunks between spaces meet the regex.
+
+    >>> tokens = tokenize(["The bank.", "the river"])
+    >>> tokens.words, tokens.ids.tolist(), tokens.offsets.tolist()
+    (['the', 'bank', 'river'], [0, 1, 0, 2], [0, 2, 4])
+    """
     split = pc.utf8_split_whitespace(pa.array(texts, pa.large_string()))
     chunks = split.flatten().dictionary_encode()
     distinct = chunks.dictionary.to_pylist()
     index: dict[str, int] = {}
     words = [[index.setdefault(word, len(index)) for word in words_of(chunk)] for chunk in distinct]
-    closes = np.array([_SENTENCE_END.match(chunk) is not None for chunk in distinct], bool)
+    closes = np.array([_ends_sentence(chunk) for chunk in distinct], bool)
 
     tokens = pa.array(words, pa.large_list(pa.int32())).take(chunks.indices)
     chunk_offsets = offsets_of(pc.list_value_length(tokens).to_numpy())
@@ -64,6 +92,10 @@ def tokenize(texts: pa.Array | Sequence[str]) -> Tokens:
     ends_before[chunk_offsets[1:][closes[chunks.indices.to_numpy()]]] = True
     ends_before[offsets] = True
     return Tokens(list(index), tokens.flatten().to_numpy(), offsets, ends_before[1:])
+
+
+def _ends_sentence(chunk: str) -> bool:
+    return not chunk[-1:].isalpha() and _SENTENCE_END.match(chunk) is not None
 
 
 def _normal(word: str) -> str:

@@ -32,11 +32,20 @@ def source_files(settings: SenseSettings) -> list[Path]:
 
 
 def citations(settings: SenseSettings) -> list[str]:
+    """The keys, in conf/citations.toml, of the works behind the data set that `settings` name."""
     return [DATASETS[name].citation for name in needed_datasets(settings)]
 
 
 def load_senses(settings: SenseSettings, encoding: str = "utf-8") -> SenseData:
-    """The texts and labels. `encoding` is that of a user's file."""
+    """The texts and labels of a data set.
+
+    Args:
+        settings: the data set, and its folds if it has no split of its own.
+        encoding: that of a user's file.
+
+    Raises:
+        UserError: a user's file cannot be read, or tests a word or sense that has no training example.
+    """
     from udfs.datasets import aligned, coarsewsd20, semcor, senseval, translations
 
     match settings.dataset:
@@ -50,10 +59,9 @@ def load_senses(settings: SenseSettings, encoding: str = "utf-8") -> SenseData:
             data = translations.label(aligned.read_comtrans(), settings)
         case _:
             (path,) = source_files(settings)
-            if aligned.is_aligned(path, encoding):
-                data = translations.label(aligned.read_aligned(path, encoding), settings)
-            else:
-                data = _from_table(path, settings, encoding)
+            if not aligned.is_aligned(path, encoding):
+                return _from_table(path, settings, encoding)
+            data = translations.label(aligned.read_aligned(path, encoding), settings)
     _check_folds(data, settings.dataset)
     return data
 
@@ -68,8 +76,12 @@ def _from_table(path: Path, settings: SenseSettings, encoding: str) -> SenseData
         for row, (word, sense, _, position, split) in enumerate(sentences)
     ]
     if sentences[0].split is None:
-        return SenseData.in_folds(texts, labels, settings)
-    return SenseData.fixed_split(texts, labels)
+        data = SenseData.in_folds(texts, labels, settings)
+    else:
+        data = SenseData.fixed_split(texts, labels)
+    _check_folds(data, settings.dataset)
+    _check_senses(data, settings.dataset)
+    return data
 
 
 def _check_folds(data: SenseData, name: str) -> None:
@@ -83,3 +95,23 @@ def _check_folds(data: SenseData, name: str) -> None:
         if found == {TEST}:
             lacks = "only one distinct sentence" if data.cross_validated else "no train rows"
             raise UserError(f"{name} has {lacks} for '{word}'. Add examples of it, or remove its rows.")
+
+
+def _check_senses(data: SenseData, name: str) -> None:
+    """No model can choose a sense that it has no example of, so such items would only lower every score."""
+    folds = defaultdict(set)
+    for label in data.labels.select(["word", "sense", "fold"]).to_pylist():
+        folds[label["word"], label["sense"]].add(label["fold"])
+    if data.cross_validated:
+        untaught = [meaning for meaning, found in folds.items() if len(found) == 1]
+        lacks = "only one distinct sentence"
+    else:
+        untaught = [meaning for meaning, found in folds.items() if found == {TEST}]
+        lacks = "no train rows"
+    if untaught:
+        listed = ", ".join(f"'{sense}' of '{word}'" for word, sense in untaught[:10])
+        more = f" and {len(untaught) - 10} more" if len(untaught) > 10 else ""
+        raise UserError(
+            f"{name} has {lacks} for {listed}{more}. "
+            "A sense needs a training example: add one, or remove the sense's rows."
+        )

@@ -1,31 +1,24 @@
 """The one reader of tables with a header. docs/input-tables.md says what it forgives."""
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 
 from conf.errors import UserError
-from udfs.tables.rows import ROWS_TO_A_HEADER, HeaderTest, Row, read_rows
+from udfs.reading.headers import key_of, open_table
+from udfs.reading.rows import Row
 
-_SEPARATORS = re.compile(r"[\W_]+")
-
-
-def key_of(name: str) -> str:
-    """A column's name without its case, spaces and punctuation: 'Per million ' matches 'per_million'."""
-    return _SEPARATORS.sub("", name.casefold())
-
-
-def naming(columns: Sequence[str]) -> HeaderTest:
-    """A test of whether a row names all of these columns."""
-    wanted = set(map(key_of, columns))
-    return lambda cells: wanted <= set(map(key_of, cells))
+__all__ = ["Table", "columns_of", "key_of", "read_table"]
 
 
 @dataclass(frozen=True)
 class Table:
-    """All of a table's columns, as text, under the names that the file gives them."""
+    """All of a table's columns, as text, under the names that the file gives them.
+
+    >>> table = Table(Path("norms.csv"), {"Per million": [" 12", "3"]}, rows=[2, 3])
+    >>> table["per_million"], table.get("note")
+    (['12', '3'], ['', ''])
+    """
 
     path: Path
     columns: dict[str, list[str]]
@@ -54,7 +47,14 @@ class Table:
 def read_table(
     path: Path | str, required: Sequence[str], optional: Sequence[str] = (), encoding: str = "utf-8"
 ) -> Table:
-    """A CSV, TSV, Excel or Parquet table, whose header is the first row that names the required columns."""
+    """A CSV, TSV, Excel or Parquet table, whose header is the first row that names the required columns.
+
+    Args:
+        path: the file.
+        required: the columns that it must have.
+        optional: further columns that the caller reads. Like the required ones, none may be there twice.
+        encoding: that of a text file.
+    """
     path = Path(path)
     header, body = open_table(path, required, encoding)
     for name in [*required, *optional]:
@@ -63,6 +63,15 @@ def read_table(
     rows = list(body)
     if not rows:
         raise UserError(f"{path} has a header but no rows below it.")
+    return Table(path, columns_of(header, rows), [number for number, _ in rows])
+
+
+def columns_of(header: list[str], rows: Sequence[Row]) -> dict[str, list[str]]:
+    """The cells of `rows` under each name in `header`. A blank or repeated name gains its column's number.
+
+    >>> columns_of(["word", "word"], [(2, ["bank", "bat"])])
+    {'word': ['bank'], 'word_2': ['bat']}
+    """
     columns: dict[str, list[str]] = {}
     for place, name in enumerate(header):
         cells = [row[place] for _, row in rows]
@@ -70,40 +79,4 @@ def read_table(
             columns[name] = cells
         elif name.strip() or any(map(str.strip, cells)):
             columns[f"{name.strip() or 'column'}_{place + 1}"] = cells
-    return Table(path, columns, [number for number, _ in rows])
-
-
-def open_table(
-    path: Path,
-    required: Sequence[str],
-    encoding: str,
-    cure: str = "Name the columns in a row above the data.",
-) -> tuple[list[str], Iterator[Row]]:
-    """The header, and a stream of the rows below it, each as wide as the header."""
-    is_header = naming(required)
-    rows = read_rows(path, encoding, is_header)
-    passed = []
-    for _, cells in islice(rows, ROWS_TO_A_HEADER):
-        if is_header(cells):
-            return cells, below(cells, rows, path)
-        passed.append(cells)
-    if not passed:
-        raise UserError(f"{path} is empty. It needs a header with {', '.join(required)}, and rows below it.")
-    nearest = max(passed, key=lambda cells: sum(naming([name])(cells) for name in required))
-    missing = " or ".join(f"'{name}'" for name in required if not naming([name])(nearest))
-    raise UserError(f"{path} has no column {missing}, only {', '.join(nearest)[:200]!r}. {cure}")
-
-
-def below(header: list[str], rows: Iterator[Row], path: Path) -> Iterator[Row]:
-    """Rows at the header's width. Files joined end to end repeat their header, which is passed over."""
-    width = len(header)
-    for number, cells in rows:
-        if len(cells) != width:
-            if any(map(str.strip, cells[width:])):
-                raise UserError(
-                    f"{path}, row {number} has {len(cells)} cells, but the header has {width}. "
-                    "Put a cell that contains the delimiter in quotation marks."
-                )
-            cells = (cells + [""] * width)[:width]
-        if cells != header:
-            yield number, cells
+    return columns

@@ -1,6 +1,7 @@
 """CoNLL-U (universaldependencies.org/format.html). `# newdoc` starts a document, and so does a file."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
@@ -12,9 +13,9 @@ import numpy as np
 from conf.errors import UserError
 from conf.schema import CorpusSettings
 from udfs.arrays import Ints
-from udfs.corpus.files import read_lines
-from udfs.corpus.layouts.raw import RawDocument, joined
+from udfs.corpus.layouts.raw import RawDocument, Tags, joined
 from udfs.corpus.tokenizer import spans_of
+from udfs.reading.text import read_lines
 
 _COLUMNS = 10
 _WORDS_IN_A_FORM = 100
@@ -31,6 +32,7 @@ class _Sentence:
     spaces: list[str] = field(default_factory=list)  # what follows each form
     form_of: dict[int, int] = field(default_factory=dict)  # a word's ID -> its place in `forms`
     heads: list[tuple[int, int]] = field(default_factory=list)  # the IDs of a word and its head
+    tags: list[tuple[str, str]] = field(default_factory=list)  # each word's form and tag
 
     def surface(self) -> tuple[str, list[int]]:
         """The text, and where each form starts. `# text` gives the spacing, if it spells the forms."""
@@ -45,18 +47,21 @@ class _Sentence:
 
 
 def read(path: Path, settings: CorpusSettings) -> Iterator[RawDocument]:
-    for _, sentences in groupby(_sentences(path, settings), key=attrgetter("document")):
+    """The documents of the file at `path`, as they were written, with their arcs and tags."""
+    for _, sentences in groupby(read_sentences(path, settings), key=attrgetter("document")):
         arcs: list[Ints] = []
-        text = joined(_texts(sentences, arcs), path)
-        yield RawDocument(text, np.concatenate(arcs))
+        tags: Tags = Counter()
+        text = joined(_texts(sentences, arcs, tags), path, " ")
+        yield RawDocument(text, np.concatenate(arcs), tags)
 
 
-def _texts(sentences: Iterator[_Sentence], arcs: list[Ints]) -> Iterator[str]:
-    """Each sentence's text. Its arcs are added to `arcs`, counted from the start of the document."""
+def _texts(sentences: Iterator[_Sentence], arcs: list[Ints], tags: Tags) -> Iterator[str]:
+    """Each sentence's text. Its arcs, counted from the document's start, go to `arcs`; its tags to `tags`."""
     offset = 0
     for sentence in sentences:
         text, starts = sentence.surface()
         arcs.append(offset + _arcs(sentence, text, starts))
+        tags.update(sentence.tags)
         offset += len(text) + bool(text)
         yield text
 
@@ -78,8 +83,8 @@ def _arcs(sentence: _Sentence, text: str, starts: list[int]) -> Ints:
     return np.array(list(heads.items()), np.int64).reshape(-1, 2)
 
 
-def _sentences(path: Path, settings: CorpusSettings) -> Iterator[_Sentence]:
-    """A sentence ends where the IDs start again or a comment comes, so blank lines do not matter."""
+def read_sentences(path: Path, settings: CorpusSettings) -> Iterator[_Sentence]:
+    """A file's sentences. One ends where the IDs start again or a comment comes, not at a blank line."""
     sentence, last = _Sentence(0), 0
     for number, line in enumerate(map(str.strip, read_lines(path, settings.encoding)), 1):
         if not line:
@@ -101,16 +106,29 @@ def _sentences(path: Path, settings: CorpusSettings) -> Iterator[_Sentence]:
         word, sign = int(parts[1]), parts[2]
         if sign == ".":  # an empty node stands for a word that was left out
             continue
+        if sign == "-" and not word < int(parts[3]) <= word + _WORDS_IN_A_FORM:
+            raise UserError(
+                f"{path}, line {number}: {cells[0]} is not a range of words. "
+                "Give the first word's ID and then the last one's, as in 2-3."
+            )
         if word <= last:
             yield sentence
             sentence, last = _Sentence(sentence.document), 0
+        if sign == "-" and word != last + 1:
+            raise UserError(
+                f"{path}, line {number}: the range {cells[0]} does not follow word {word - 1}. "
+                "Put a range on the line above its first word."
+            )
         if word not in sentence.form_of:
-            covered = range(word, min(int(parts[3] or word), word + _WORDS_IN_A_FORM) + 1)
+            covered = range(word, int(parts[3] or word) + 1)
             sentence.form_of.update(dict.fromkeys(covered, len(sentence.forms)))
             sentence.forms.append(cells[1].strip())
             sentence.spaces.append("" if "spaceafter=no" in cells[9].lower() else " ")
         if not sign:
             last = word
+            tag = cells[3] if cells[3] != "_" else cells[4]  # the universal tag, or else the treebank's own
+            if tag != "_":
+                sentence.tags.append((cells[1], tag))
             if cells[6].isdecimal():
                 sentence.heads.append((word, int(cells[6])))
     if sentence.forms:

@@ -1,48 +1,97 @@
-"""Choosing a file's layout, and reading it."""
+"""Reading a file's documents in its layout, and cleaning their text."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from pathlib import Path
 
 from conf.schema import CorpusSettings
-from udfs.corpus.demo import DEMO_FILE
-from udfs.corpus.files import extension_of
-from udfs.corpus.layouts import conllu, plain, records, subtitles, tasa, wikipedia
+from udfs.corpus.layouts import (
+    conllu,
+    markup,
+    plain,
+    records,
+    subtitles,
+    tagged,
+    tasa,
+    wikiextractor,
+    wikipedia,
+)
+from udfs.corpus.layouts.choosing import PLAIN, layout_of
+from udfs.corpus.layouts.entities import unescaped
+from udfs.corpus.layouts.hyphens import unwrapped
 from udfs.corpus.layouts.raw import RawDocument
-from udfs.tables.rows import PARQUET, WORKBOOKS
+from udfs.reading.text import read_text
+
+# Documents are cleaned in batches, since their neighbours show how the file spells a broken word.
+_BATCH_CHARACTERS = 3_000_000
 
 _READERS: dict[str, Callable[[Path, CorpusSettings], Iterator[str | RawDocument]]] = {
-    "lines": plain.by_line,
-    "paragraphs": plain.by_paragraph,
-    "files": plain.whole,
+    **dict.fromkeys(PLAIN, plain.read),
     "tasa": tasa.read,
-    "conllu": conllu.read,
     "subtitles": subtitles.read,
     "jsonl": records.read_jsonl,
     "csv": records.read_csv,
     "parquet": records.read_parquet,
+    "xml": partial(markup.read, html=False),
+    "html": partial(markup.read, html=True),
+    "wikiextractor": wikiextractor.read,
     "wikipedia": wikipedia.read,
 }
-_EXTENSIONS = {
-    **dict.fromkeys([".conllu", ".conll"], "conllu"),
-    **dict.fromkeys([".srt", ".vtt"], "subtitles"),
-    **dict.fromkeys([".jsonl", ".ndjson", ".json"], "jsonl"),
-    **dict.fromkeys([".csv", ".tsv", *WORKBOOKS], "csv"),
-    **dict.fromkeys(PARQUET, "parquet"),
-}
-
-
-def layout_of(path: Path, settings: CorpusSettings) -> str:
-    """The layout of one file. `auto` goes by the extension, then by a TASA header, else takes `lines`."""
-    if path.name == DEMO_FILE:
-        return "wikipedia"
-    if settings.layout != "auto":
-        return settings.layout
-    return _EXTENSIONS.get(extension_of(path)) or ("tasa" if tasa.has_headers(path, settings) else "lines")
 
 
 def read_documents(path: Path, layout: str, settings: CorpusSettings) -> Iterator[RawDocument]:
-    """A file's documents, in order, without the blank ones."""
-    for found in _READERS[layout](path, settings):
-        document = RawDocument(found.strip()) if isinstance(found, str) else found
+    r"""Streams a file's documents in order, each on one line, without the blank ones.
+
+    Entities become characters, words that a line's end broke are mended, and tags are taken off words.
+
+    Args:
+        path: the file.
+        layout: what `layout_of` gives for it.
+        settings: its encoding and text column.
+
+    >>> from tempfile import TemporaryDirectory
+    >>> with TemporaryDirectory() as folder:
+    ...     path = Path(folder, "birds.txt")
+    ...     _ = path.write_text("Herons/NNS wait/VBP ./.\n")
+    ...     [document.text for document in read_documents(path, "lines", CorpusSettings())]
+    ['Herons wait.']
+    """
+    if layout == "conllu":  # its arcs point at characters, so its text must stay as it is
+        yield from (document for document in conllu.read(path, settings) if document.text)
+        return
+    for batch in _batches(_READERS[layout](path, settings)):
+        texts = unwrapped([unescaped(document.text) for document in batch])
+        separator = tagged.separator_in(texts)
+        for text, document in zip(texts, batch, strict=True):
+            cleaned = tagged.untagged(text, separator) if separator else RawDocument(text, tags=document.tags)
+            if cleaned.text:
+                yield cleaned
+
+
+def read_first_part(path: Path, settings: CorpusSettings) -> None:
+    """Reads just enough of the file at `path` to try its layout. A mistake there is a UserError."""
+    layout = layout_of(path, settings)
+    if layout in ("xml", "html"):
+        markup.read_start(path, settings, html=layout == "html")
+    elif layout == "conllu":
+        next(conllu.read_sentences(path, settings), None)
+    elif layout == "subtitles":
+        next(subtitles.spoken_lines(path, settings), None)
+    elif layout in (*PLAIN, "tasa"):  # any text will do, and one document may be the whole file
+        next(read_text(path, settings.encoding), None)
+    else:
+        next(_READERS[layout](path, settings), None)
+
+
+def _batches(found: Iterable[str | RawDocument]) -> Iterator[list[RawDocument]]:
+    batch, size = [], 0
+    for item in found:
+        document = RawDocument(item.strip()) if isinstance(item, str) else item
         if document.text:
-            yield document
+            batch.append(document)
+            size += len(document.text)
+        if size >= _BATCH_CHARACTERS:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch

@@ -7,10 +7,12 @@ from pathlib import Path
 
 from conf.errors import UserError
 from conf.schema import CorpusSettings
-from udfs.corpus.files import read_lines
+from udfs.corpus.layouts import wikiextractor
+from udfs.corpus.layouts.gutenberg import without_licence
 from udfs.corpus.layouts.raw import joined
-from udfs.tables.reader import key_of, open_table
-from udfs.tables.rows import open_parquet
+from udfs.reading.headers import key_of, open_table
+from udfs.reading.rows import open_parquet
+from udfs.reading.text import read_lines
 
 _CURE = "Name the one that holds the text with the setting corpus.text_column."
 _LINE_END = re.compile(r"[\r\n]+")
@@ -18,6 +20,7 @@ _BATCH_ROWS = 256
 
 
 def read_jsonl(path: Path, settings: CorpusSettings) -> Iterator[str]:
+    """The text field of the JSON object on each line of the file at `path`."""
     for number, line in enumerate(read_lines(path, settings.encoding), 1):
         if not line.strip():
             continue
@@ -30,10 +33,13 @@ def read_jsonl(path: Path, settings: CorpusSettings) -> Iterator[str]:
             raise UserError(f"{where} is not a JSON object. The jsonl layout has one whole object a line.")
         name = settings.text_column if settings.text_column in record else _find(record, settings, where)
         text = _text(record[name], path, where)
+        if wikiextractor.is_page(record):
+            text = joined(wikiextractor.page_lines(text.split("\n"), str(record["title"])), path)
         yield text.encode("utf-8", "replace").decode()  # JSON can spell half of an emoji, which UTF-8 cannot
 
 
 def read_csv(path: Path, settings: CorpusSettings) -> Iterator[str]:
+    """The text cell of each row of the delimited text or workbook at `path`."""
     header, rows = open_table(path, [settings.text_column], settings.encoding, _CURE)
     place = header.index(_find(header, settings, str(path)))
     for _, cells in rows:
@@ -41,6 +47,7 @@ def read_csv(path: Path, settings: CorpusSettings) -> Iterator[str]:
 
 
 def read_parquet(path: Path, settings: CorpusSettings) -> Iterator[str]:
+    """The text cell of each row of the Parquet file at `path`."""
     with open_parquet(path) as file:
         name = _find(file.schema_arrow.names, settings, str(path))
         for batch in file.iter_batches(_BATCH_ROWS, columns=[name], use_threads=False):
@@ -61,4 +68,6 @@ def _text(value: object, path: Path, where: str) -> str:
         return ""
     if not isinstance(value, str):
         raise UserError(f"{where}: the text column holds {str(value)[:40]}, which is not a string. {_CURE}")
-    return joined(_LINE_END.split(value) if "\n" in value or "\r" in value else [value], path)
+    if "\n" in value or "\r" in value:
+        return joined(without_licence(_LINE_END.split(value)), path)
+    return joined([value], path)

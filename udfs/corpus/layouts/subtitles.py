@@ -8,8 +8,8 @@ from pathlib import Path
 
 from conf.errors import UserError
 from conf.schema import CorpusSettings
-from udfs.corpus.files import read_lines
 from udfs.corpus.layouts.raw import joined
+from udfs.reading.text import read_lines
 
 _TIMING = re.compile(r"\d+:\d+[\d:.,]*\s*-+>\s*\d+:\d+")
 _WORD_TIMING = re.compile(r"<\d+:[\d:.]+>")
@@ -19,10 +19,12 @@ _COMMENT = re.compile(r"NOTE(\s|$)|(STYLE|REGION)$")
 
 
 def read(path: Path, settings: CorpusSettings) -> Iterator[str]:
-    yield joined(_spoken(path, settings), path)
+    """The one document of the file at `path`. A hyphen at a line's end is a speaker breaking off."""
+    yield joined(spoken_lines(path, settings), path, " ")
 
 
-def _spoken(path: Path, settings: CorpusSettings) -> Iterator[str]:
+def spoken_lines(path: Path, settings: CorpusSettings) -> Iterator[str]:
+    """The lines that are said, without styling."""
     rolling, last = False, ""
     for line in _cue_lines(path, settings):
         rolling = rolling or _WORD_TIMING.search(line) is not None

@@ -1,13 +1,14 @@
-"""The demo corpus's MediaWiki dump. A document is a paragraph of prose of 20 words or more."""
+"""A MediaWiki dump, such as the demo corpus. A document is a paragraph of prose of 20 words or more."""
 
 import html
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from xml.etree.ElementTree import iterparse
+from xml.etree.ElementTree import ParseError, iterparse
 
+from conf.errors import UserError
 from conf.schema import CorpusSettings
-from udfs.corpus.files import open_bytes
+from udfs.reading.text import open_bytes
 
 _MIN_WORDS = 20
 _ASIDE = re.compile(
@@ -25,15 +26,20 @@ _EMPTIED = re.compile(r" ?\([\s,;:]*\)|(?<=\()[\s,;:]+")
 
 
 def read(path: Path, settings: CorpusSettings) -> Iterator[str]:
+    """The paragraphs of the articles in the dump at `path`."""
     with open_bytes(path) as stream:
-        for _, element in iterparse(stream):
-            if element.tag.endswith("}page") and element.findtext("{*}ns") == "0":
-                yield from paragraphs_of(element.findtext("{*}revision/{*}text", ""))
-                element.clear()
+        try:
+            for _, element in iterparse(stream):
+                if element.tag.rpartition("}")[2] == "page":
+                    if element.findtext("{*}ns") == "0":
+                        yield from paragraphs_of(element.findtext("{*}revision/{*}text", ""))
+                    element.clear()
+        except ParseError as error:
+            raise UserError(f"{path} is a damaged MediaWiki dump: {error}. Replace or remove it.") from None
 
 
 def paragraphs_of(markup: str) -> Iterator[str]:
-    """An article's prose, without notes, templates, tables, captions, headings and lists."""
+    """The prose in an article's `markup`, without notes, templates, tables, captions, headings and lists."""
     markup = _STYLED.sub(r"\1", _QUANTITY.sub(r"\1 \2", _ASIDE.sub("", markup)))
     for line in _outside_braces(markup).split("\n"):
         if line.count(" ") >= _MIN_WORDS - 1 and not line.lstrip().startswith(tuple("=*#;|!")):

@@ -1,0 +1,67 @@
+"""The word classes of a tagged corpus: each word's commonest part of speech, kept in classes.parquet."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from udfs.corpus.tags import class_of
+from udfs.corpus.tokenizer import words_of
+from udfs.storage import read_arrow
+
+CLASSES = "classes.parquet"
+
+_COUNTS = pa.schema({"word": pa.string(), "part_of_speech": pa.string(), "count": pa.int64()})
+
+
+def count_classes(tags: Mapping[tuple[str, str], int]) -> pa.Table:
+    """How often each word has each class, from how often each written form has each of the `tags`.
+
+    A form of several tokens, such as "well-known", says nothing about the class of either.
+
+    >>> count_classes({("Banks", "NNS"): 2, ("banks", "NOUN"): 1, ("well-known", "JJ"): 1}).to_pylist()
+    [{'word': 'banks', 'part_of_speech': 'noun', 'count': 3}]
+    """
+    counts: Counter[tuple[str, str]] = Counter()
+    for (form, tag), count in tags.items():
+        words = words_of(form)
+        if len(words) == 1:
+            counts[words[0], class_of(tag)] += count
+    columns = [[word for word, _ in counts], [name for _, name in counts], list(counts.values())]
+    return pa.table(columns, _COUNTS)
+
+
+def write_classes(chunks: Sequence[Path], counts: pa.Table, folder: Path) -> list[str]:
+    """Writes CLASSES, with `word` and `part_of_speech`, if the corpus has tags of a known set.
+
+    Of classes that are equally common, a word gets the first in the alphabet. A word that was never tagged
+    on its own has no row.
+
+    Args:
+        chunks: the corpus's chunks, as `read_chunks` wrote them.
+        counts: a row for each `word` of the corpus.
+        folder: the corpus's folder.
+
+    Returns:
+        Notes for the user.
+    """
+    paths = [chunk.with_suffix(".classes") for chunk in chunks]
+    parts = [read_arrow(path) for path in paths if path.exists()]
+    if not parts:
+        return []
+    totals = pa.concat_tables(parts).group_by(["word", "part_of_speech"]).aggregate([("count", "sum")])
+    if not {"noun", "verb"} <= set(pc.unique(totals["part_of_speech"]).to_pylist()):
+        return ["The corpus's tags are not Penn, Brown, CLAWS or Universal tags, so they are not used."]
+    totals = totals.filter(pc.is_in(totals["word"], counts["word"].combine_chunks()))
+    totals = totals.sort_by(
+        [("word", "ascending"), ("count_sum", "descending"), ("part_of_speech", "ascending")]
+    )
+    first_rows = np.unique(totals["word"].to_numpy(), return_index=True)[1]
+    pq.write_table(totals.take(first_rows).select(["word", "part_of_speech"]), folder / CLASSES)
+    if len(first_rows) < len(counts) / 2:
+        return [f"Only {len(first_rows):,} of the corpus's {len(counts):,} words have a part of speech."]
+    return []

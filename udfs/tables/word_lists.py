@@ -1,0 +1,76 @@
+"""Lists of words, such as stop words."""
+
+import re
+from itertools import takewhile
+from pathlib import Path
+
+from conf.errors import UserError
+from udfs.corpus.tokenizer import words_of
+from udfs.reading.headers import key_of
+from udfs.reading.rows import PARQUET, WORKBOOKS, read_rows
+from udfs.reading.text import extension_of, read_lines
+from udfs.tables.cells import filled, is_comment, spaced_words
+
+_HEADERS = {"word", "words", "homonym", "homonyms", "stopword", "stopwords"}
+_REMARK = re.compile(r"(#|(?<!\S)\||\|(?!\S)).*")  # the Snowball stop lists mark theirs with a bar
+
+
+def read_word_list(path: Path | str, encoding: str = "utf-8") -> frozenset[str]:
+    """The words of a table's `word` column or, with no such header, all words outside comments.
+
+    An entry gives the tokens that it would give in a corpus, so "so-called" gives "so" and "called".
+
+    Args:
+        path: a plain list or a table.
+        encoding: that of a text file.
+    """
+    path = Path(path)
+    rows = [cells for _, cells in read_rows(path, encoding, lambda cells: _word_column(cells) is not None)]
+    rows = [cells for cells in rows if not is_comment(cells)]
+    titles = len(list(takewhile(_is_phrase, rows)))
+    header = rows[titles] if titles + 1 < len(rows) else []
+    column = _word_column(header)
+    # Below several lines of words, a lone "word" is one more of them.
+    if column is not None and (titles < 2 or len(header) > 1):
+        entries = [cells[column] for cells in rows[titles + 1 :] if column < len(cells)]
+    elif extension_of(path) in PARQUET:
+        entries = [",".join(cells) for cells in rows[1:]]
+    elif extension_of(path) in WORKBOOKS:
+        entries = _without_title([",".join(filled(cells)) for cells in rows], path)
+    else:
+        entries = _without_title(list(read_lines(path, encoding)), path)
+    words = frozenset(word for entry in entries for word in words_of(_REMARK.sub("", entry)))
+    if not words:
+        raise UserError(f"{path} has no words. Give a word a line.")
+    return words
+
+
+def _without_title(lines: list[str], path: Path) -> list[str]:
+    """In a list of an entry a line, a first line of several words is a title, if it looks like one."""
+    lines = [_REMARK.sub("", line).strip() for line in lines]
+    lines = [line for line in lines if words_of(line)]
+    if len(lines) < 3 or len(spaced_words(lines[0])) == 1:
+        return lines
+    first, *entries = lines
+    if any(len(spaced_words(entry)) > 1 for entry in entries):
+        return lines
+    lower_case = sum(entry.islower() for entry in entries) > len(entries) / 2
+    if first.endswith(":") or (first[0].isupper() and lower_case):
+        return entries
+    raise UserError(
+        f"{path} starts with {first!r}, which may be a title or words of the list. "
+        "Put # before a title, or give each word a line."
+    )
+
+
+def _word_column(cells: list[str]) -> int | None:
+    for place, cell in enumerate(cells):
+        if key_of(cell) in _HEADERS:
+            return place
+    return None
+
+
+def _is_phrase(cells: list[str]) -> bool:
+    if _word_column(cells) is not None or len(filled(cells)) != 1:
+        return False
+    return len(spaced_words(_REMARK.sub("", " ".join(cells)))) > 1
