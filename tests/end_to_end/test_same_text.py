@@ -84,6 +84,11 @@ FORMS = {
         {f"{i:03}.srt": f"1\n00:00:01,000 --> 00:00:02,000\n<i>{text}</i>\n" for i, text in enumerate(TEXTS)},
         {},
     ),
+    "tagged": (
+        {"a.txt": LINES.replace(" ", "/NN ").replace("./NN", "/VB ./.").replace(".\n", "/VB ./.\n")},
+        {},
+    ),
+    "tei": ({"a.xml": "".join(f"<TEI><teiHeader>A</teiHeader><p>{text}</p></TEI>\n" for text in TEXTS)}, {}),
     "a repeat at the end": ({"a.txt": LINES + TEXTS[3].upper() + "\n...\n"}, {}),
 }
 SETTINGS = "[models.beagle]\ndimensions = 32"  # BEAGLE reads sentence ends too

@@ -34,8 +34,12 @@ MARKS = {
         r"[\s/_|(](?:NN[SP12]|NNPS|VB[DGNZ]|VV[DGNZ]|AT0|PUNCT|PROPN)\b|[/_|\t](?:NN|nn|DT|JJ|NOUN|VERB)\b",
         "Write each word as word/TAG with nothing more, or save the corpus as CoNLL-U.",
     ),
+    "labels before the text": Mark(
+        r"^[^\s\d]{0,30}\d\S{0,30}\t",
+        "Remove them, or name the columns in a header and give --layout csv.",
+    ),
     "JSON or escaped characters": Mark(
-        r'\\u[0-9a-fA-F]{4}|\\x[0-9a-f]{2}|[.!?]\\n|\\n\\n|[{,] ?"\w+": ?["\d\[]',
+        r'\x1b\[|\\u[0-9a-fA-F]{4}|\\x[0-9a-f]{2}|[.!?]\\n|\\n\\n|[{,] ?"\w+": ?["\d\[]',
         "Decode the text or, if each line is a JSON object, give --layout jsonl.",
     ),
     "wiki or LaTeX markup": Mark(

@@ -82,10 +82,14 @@ def tokenize(texts: pa.Array | Sequence[str]) -> Tokens:
     chunks = split.flatten().dictionary_encode()
     distinct = chunks.dictionary.to_pylist()
     index: dict[str, int] = {}
-    words = [[index.setdefault(word, len(index)) for word in words_of(chunk)] for chunk in distinct]
+    ids, ends = [], [0]  # of all distinct chunks, in two flat lists, which are quicker than one for each
+    for chunk in distinct:
+        for word in words_of(chunk):
+            ids.append(index.setdefault(word, len(index)))
+        ends.append(len(ids))
     closes = np.array([_ends_sentence(chunk) for chunk in distinct], bool)
 
-    tokens = pa.array(words, pa.large_list(pa.int32())).take(chunks.indices)
+    tokens = pa.LargeListArray.from_arrays(ends, pa.array(ids, pa.int32())).take(chunks.indices)
     chunk_offsets = offsets_of(pc.list_value_length(tokens).to_numpy())
     offsets = chunk_offsets[split.offsets.to_numpy()]
     ends_before = np.zeros(chunk_offsets[-1] + 1, bool)

@@ -177,12 +177,12 @@ def _check_conditions(entries: list[Row], conditions: list[str], path: Path) -> 
 
 def _words_in(entries: list[Row], path: Path) -> list[tuple[str, ...]]:
     if not entries:
-        raise UserError(f"{path} has no pairs. Give two to {MAX_WORDS} words a row.")
+        raise UserError(f"{path} has no pairs. Give 2 to {MAX_WORDS} words a row.")
     cure = "Name the columns of words word1, word2 and so on, in a header."
     for number, cells in entries:
         where = f"{path}, row {number} has {', '.join(cells)!r}"
         if not 2 <= len(cells) <= MAX_WORDS:
-            raise UserError(f"{where}, not two to {MAX_WORDS} words. Give each word a cell. {cure}")
+            raise UserError(f"{where}, not 2 to {MAX_WORDS} words. Give each word a cell. {cure}")
         if len(cells) > 2 and any(cell.strip().isdigit() for cell in cells):
             raise UserError(f"{where}, in which a number may be a label or a count. {cure}")
     words = iter(distinct_words([(number, cell) for number, cells in entries for cell in cells], path))

@@ -1,7 +1,6 @@
 """Lists of words, such as stop words."""
 
 import re
-from itertools import takewhile
 from pathlib import Path
 
 from conf.errors import UserError
@@ -12,6 +11,7 @@ from udfs.reading.text import extension_of, read_lines
 from udfs.tables.cells import filled, is_comment, spaced_words
 
 _HEADERS = {"word", "words", "homonym", "homonyms", "stopword", "stopwords"}
+_ROWS_TO_A_HEADER = 10
 _REMARK = re.compile(r"(#|(?<!\S)\||\|(?!\S)).*")  # the Snowball stop lists mark theirs with a bar
 
 
@@ -27,12 +27,9 @@ def read_word_list(path: Path | str, encoding: str = "utf-8") -> frozenset[str]:
     path = Path(path)
     rows = [cells for _, cells in read_rows(path, encoding, lambda cells: _word_column(cells) is not None)]
     rows = [cells for cells in rows if not is_comment(cells)]
-    titles = len(list(takewhile(_is_phrase, rows)))
-    header = rows[titles] if titles + 1 < len(rows) else []
-    column = _word_column(header)
-    # Below several lines of words, a lone "word" is one more of them.
-    if column is not None and (titles < 2 or len(header) > 1):
-        entries = [cells[column] for cells in rows[titles + 1 :] if column < len(cells)]
+    if found := _header_in(rows, path):
+        row, column = found
+        entries = [cells[column] for cells in rows[row + 1 :] if column < len(cells)]
     elif extension_of(path) in PARQUET:
         entries = [",".join(cells) for cells in rows[1:]]
     elif extension_of(path) in WORKBOOKS:
@@ -43,6 +40,25 @@ def read_word_list(path: Path | str, encoding: str = "utf-8") -> frozenset[str]:
     if not words:
         raise UserError(f"{path} has no words. Give a word a line.")
     return words
+
+
+def _header_in(rows: list[list[str]], path: Path) -> tuple[int, int] | None:
+    """The row and column of a table's header `word`. In a plain list, "word" is one more of the words."""
+    for row, cells in enumerate(rows[:-1][:_ROWS_TO_A_HEADER]):
+        column = _word_column(cells)
+        if column is None:
+            continue
+        above = [filled(title) for title in rows[:row]]
+        if len(cells) == 1:
+            is_header = row == 0 or (row == 1 and _is_phrase(above[0]))
+            return (row, column) if is_header else None
+        if all(len(title) == 1 for title in above):
+            return row, column
+        raise UserError(
+            f"{path} has the row {', '.join(cells)!r}, which may be a header or words of the list. "
+            "Put # before the rows above a header, or give each word a line."
+        )
+    return None
 
 
 def _without_title(lines: list[str], path: Path) -> list[str]:
@@ -71,6 +87,4 @@ def _word_column(cells: list[str]) -> int | None:
 
 
 def _is_phrase(cells: list[str]) -> bool:
-    if _word_column(cells) is not None or len(filled(cells)) != 1:
-        return False
     return len(spaced_words(_REMARK.sub("", " ".join(cells)))) > 1

@@ -13,10 +13,10 @@ import pytest
 
 from conf.errors import UserError
 from conf.schema import CorpusSettings
-from udfs.corpus import files
 from udfs.corpus.demo import demo_path
 from udfs.corpus.layouts import layout_of, read_documents
 from udfs.corpus.layouts.wikipedia import paragraphs_of
+from udfs.reading import text as reading
 
 WORDS = ["river", "Café", "didn't", "null", "1984", 'said:"no"', "one,", "two;", "end.", "हिन्दी"]
 
@@ -80,6 +80,15 @@ WRITERS = {
     "one-column": ("a.csv", "auto", lambda given: "\n".join(["text", *given])),
     "parquet": ("a.parquet", "auto", parquet),
     "conllu": ("a.conllu", "auto", each(parsed)),
+    "conllu-unnamed": ("a.txt", "auto", each(parsed)),
+    "jsonl-unnamed": ("wiki_00", "auto", each(lambda text: json.dumps({"id": 1, "text": text}) + "\n")),
+    "wikiextractor": (
+        "a",
+        "auto",
+        each(lambda text: f'<doc id="1" url="u" title="T">\nT\n\n{text}\n</doc>\n'),
+    ),
+    "xml": ("a", "auto", each(lambda text: f"<doc n='1'><p>{wrapped(text)}</p></doc>\n")),
+    "html": ("a.html", "paragraphs", each(lambda text: f"<p>{wrapped(text)}\n")),
 }
 
 
@@ -120,7 +129,7 @@ def test_arcs_join_the_tokens_of_the_surface_text(tmp_path):
         *("1 « 4 SpaceAfter=No", "2 It 4 SpaceAfter=No", "3 's 4 _", "4 hot 0 _", "4.1 is _ _"),
         *("5-6 im _ _", "5 in 7 _", "6 dem 7 _", "7 Haus 4 _"),
     )
-    [(text, arcs)] = documents(tmp_path / "a.conllu", content)
+    [(text, arcs, _)] = documents(tmp_path / "a.conllu", content)
     assert text == "Go! «It's hot im Haus"
     at = text.index
     assert arcs.tolist() == [[at("It"), at("hot")], [at("im"), at("Haus")], [at("Haus"), at("hot")]]
@@ -147,6 +156,12 @@ def test_the_text_column_is_a_setting(tmp_path):
         ("a.csv", "id,text\n1,one, two", "row 2 has 3 cells"),
         ("a.parquet", "words", "not a Parquet file"),
         ("a.conllu", "plain words", "line 1: CoNLL-U"),
+        ("a.conllu", conllu("3-2 del _ _", "1 Herons 0 _"), "line 1: 3-2 is not a range"),
+        ("a.conllu", conllu("1 de 0 _", "2 el 1 _", "3 mar 1 _", "5-6 del _ _"), "line 4: the range 5-6"),
+        ("a.xml", "<text>\n<p>cut short", "not well-formed XML.*line 3.*--layout html"),
+        ("a.xml", '<!DOCTYPE text SYSTEM "a.dtd"><text>ca&own;fe</text>', "not well-formed XML.*own"),
+        ("wiki", '<doc id="1" url="u" title="T">\na\n</doc>\nb', "line 4 lies outside a page"),
+        ("dump.xml", "<mediawiki><page>", "damaged MediaWiki dump"),
         ("a.srt", "plain words", "no subtitle times"),
     ],
 )
@@ -157,7 +172,7 @@ def test_a_file_that_is_not_in_its_layout_is_named(tmp_path, name, content, mess
 
 @pytest.mark.parametrize(("layout", "content"), [("lines", "word " * 50), ("files", "word\n" * 50)])
 def test_a_line_or_document_past_the_limit_is_refused(tmp_path, monkeypatch, layout, content):
-    monkeypatch.setattr(files, "MAX_CHARACTERS", 100)
+    monkeypatch.setattr(reading, "MAX_CHARACTERS", 100)
     with pytest.raises(UserError, match="over 100 characters"):
         texts(tmp_path / "a", content, layout=layout)
 

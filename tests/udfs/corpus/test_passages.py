@@ -3,41 +3,16 @@
 from collections import Counter
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 import pytest
 
-from conf.schema import CorpusSettings
 from tests import corpora
-from udfs.corpus import chunks, indexing, split
-from udfs.corpus.store import FACTS, Corpus, vocabulary_in
+from tests.tokenizing import build
+from udfs.corpus import chunks, split
+from udfs.corpus.store import vocabulary_in
 from udfs.corpus.tokenizer import words_of
-from udfs.storage import read_parquet, write_json
+from udfs.storage import read_parquet
 
 TEXTS = corpora.documents()[:40]
-
-
-def build(folder, texts, name="corpus.txt", whole=False, **settings):
-    settings = CorpusSettings(**settings)
-    chunks.read_chunks([corpora.write(folder / name, texts)], settings, folder / "0")
-    raws, tables = sorted(folder.glob("*.raw")), []
-    for number, raw in enumerate(raws):
-        table = chunks.tokenize_chunk(raw, settings.passage_tokens)
-        tables.append(
-            table.append_column("chunk", [[number] * len(table)]).append_column(
-                "row", [np.arange(len(table))]
-            )
-        )
-    kept, facts = split.split_passages(pa.concat_tables(tables), settings, whole)
-    counts = [
-        indexing.count_chunk(raw, kept.filter(pc.field("chunk") == number)) for number, raw in enumerate(raws)
-    ]
-    counts = pa.concat_tables(counts).group_by("word").aggregate([(name, "sum") for name in indexing.COUNTS])
-    counts = counts.rename_columns([name.removesuffix("_sum") for name in counts.column_names])
-    write_json(folder / FACTS, indexing.write_vocabulary(counts, facts, None, folder))
-    for block in range(len(facts["block_passages"])):
-        indexing.write_block(block, raws, kept, vocabulary_in(folder), folder)
-    return Corpus(folder)
 
 
 def passages(corpus):

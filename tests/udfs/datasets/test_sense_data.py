@@ -55,12 +55,12 @@ def test_folds_are_stratified_seeded_and_blind_to_the_order_of_rows():
 
 
 def test_a_table_keeps_its_split_or_is_cross_validated(tmp_path):
-    rows = "\nbank,river,A muddy bank.,train\nbank,money,The bank lends.,test\n"
+    rows = "\nbank,river,A muddy bank.,train\nbank,river,The bank floods.,test\n"
     fixed = load_table(tmp_path, "word,sense,sentence,split" + rows)
     assert not fixed.cross_validated
     assert [(t["token"], t["accepted"], t["fold"], t["default"]) for t in targets(fixed)] == [
         ("bank", ["river"], -1, None),
-        ("bank", ["money"], 0, None),
+        ("bank", ["river"], 0, None),
     ]
     folded = load_table(tmp_path, "word,sense,sentence,note" + rows)
     assert folded.cross_validated and sorted(folded.labels["fold"].to_pylist()) == [0, 1]
@@ -72,6 +72,12 @@ def test_a_table_keeps_its_split_or_is_cross_validated(tmp_path):
         ("word,sense,sentence,split\nbank,a,A bank,train", "no test rows"),
         ("word,sense,sentence,split\nbank,a,A bank,train\nbat,a,A bat,test", "no train rows for 'bat'"),
         ("word,sense,sentence\nbank,a,A bank\nbank,b,A bank.", "only one distinct sentence for 'bank'"),
+        (
+            "word,sense,sentence\nbat,a,A bat flew\nbat,b,A bat broke",
+            "'a' of 'bat'.*needs a training example",
+        ),
+        ("word,sense,sentence\nbat,a,A bat flew\nbat,a,Bat\nbat,b,A bat broke", "for 'b' of 'bat'. A sense"),
+        ("word,sense,sentence,split\nbat,a,A bat,train\nbat,b,My bat,test", "no train rows for 'b' of 'bat'"),
         ("word,meaning,sentence\nbank,a,A bank", "no column 'sense'"),
         ("", "is empty"),
     ],

@@ -4,7 +4,11 @@ import pyarrow.parquet as pq
 import pytest
 
 from conf.errors import UserError
-from udfs.tables.words import read_homonyms, read_pairs, read_word_list
+from udfs.tables.words import read_homonyms, read_pair_table, read_word_list
+
+
+def read_pairs(path):
+    return read_pair_table(path).words
 
 
 @pytest.fixture
@@ -26,7 +30,7 @@ def saved(tmp_path):
         "My pairs\n\nnull,true\ncafé,nan",
         "Word 1;Word 2\nnull;true\ncafé;nan",
         "dominant subordinate\nnull true\ncafé nan",
-        "Pairs,today\n\nfirst,second\nnull,true\ncafé,nan",
+        "# Pairs,today\n\nfirst,second\nnull,true\ncafé,nan",
         '"","V1","V2"\n"1","null","true"\n"2","café","nan"',
         "Pairs\nSubordinate,note,Dominant\ntrue,a b,null\nnan,,café",
     ],
@@ -37,6 +41,60 @@ def test_pairs_read_alike(saved, content):
 
 def test_a_pair_that_looks_like_a_header_is_kept_below_another(saved):
     assert read_pairs(saved("cat,dog\nfirst,second")) == [("cat", "dog"), ("first", "second")]
+
+
+def test_a_blank_row_does_not_make_titles_of_the_pairs_above_it(saved):
+    assert read_pairs(saved("cat,dog\nhen,cup\n\nfirst,second\nsky,pen")) == [
+        ("cat", "dog"),
+        ("hen", "cup"),
+        ("first", "second"),
+        ("sky", "pen"),
+    ]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "cat,dog,hen\ncup,pen",
+        "word1,word2,word3\ncat,dog,hen\ncup,pen,",
+        "Word 3;Word 1;Word 2\nhen;cat;dog\n;cup;pen",
+        "dominant,subordinate,word3\ncat,dog,hen\ncup,pen",
+        "first,second,third\ncat,dog,hen\ncup,pen",
+        '"","V1","V2","V3"\n"1","cat","dog","hen"\n"2","cup","pen",NA',
+        ",0,1,2\n0,cat,dog,hen\n1,cup,pen,",
+    ],
+)
+def test_rows_may_have_more_words_and_differ_in_length(saved, content):
+    assert read_pair_table(saved(content)) == ([("cat", "dog", "hen"), ("cup", "pen")], {})
+
+
+def test_further_columns_come_along_as_text(saved):
+    table = read_pair_table(
+        saved("item,word1,word2,condition,Rating \n#1,cat,dog,near,0.50\n#2,cup,pen,far,")
+    )
+    assert table.words == [("cat", "dog"), ("cup", "pen")]
+    assert table.columns == {"item": ["#1", "#2"], "condition": ["near", "far"], "Rating": ["0.50", ""]}
+
+
+def test_an_earlier_run_gives_all_its_meanings_and_none_of_its_measures(tmp_path):
+    path = tmp_path / "pairs.parquet"
+    row = {
+        "sim": 1,
+        "condition": "x",
+        "pair": "k_l_m",
+        "dominant": "k",
+        "subordinate": "m",
+        "train_dominant": 9,
+    }
+    row |= {"word1": "k", "word2": "l", "word3": "m"}
+    pq.write_table(pa.Table.from_pylist([row]), path)
+    assert read_pair_table(path) == ([("k", "l", "m")], {})
+    other = row | {"condition": "y", "word1": "n", "word2": "o", "word3": None}
+    pq.write_table(pa.Table.from_pylist([row, other]), path)
+    assert read_pair_table(path) == ([("k", "l", "m"), ("n", "o")], {"condition": ["x", "y"]})
+    pq.write_table(pa.Table.from_pylist([row, row | {"condition": "y"}]), path)
+    with pytest.raises(UserError, match="several conditions"):
+        read_pair_table(path)
 
 
 def test_the_pairs_of_one_earlier_simulation_can_be_reused(tmp_path):
@@ -53,9 +111,15 @@ def test_the_pairs_of_one_earlier_simulation_can_be_reused(tmp_path):
     ("content", "message"),
     [
         ("", "no pairs"),
-        ("cat\ndog,hen", "row 1 has 'cat', not two words"),
-        ("cat fox\ndog,hen", "row 1 has 'cat fox', not two words"),
-        ("cat,dog\nhen,fox,owl", "row 2 has .* not two words"),
+        ("cat\ndog,hen", "row 1 has 'cat', not 2 to 8 words"),
+        ("cat fox\ndog,hen", "row 1 has 'cat fox', not 2 to 8 words"),
+        ("cat,dog\nk,l,m,n,o,p,q,r,s", "row 2 has .* not 2 to 8 words"),
+        ("cat,dog,12\nhen,fox,3", "row 1 .* a number may be a label"),
+        ("My own list\ncat dog", "row 1 .* may be a title"),
+        ("cat,dog\n\nfirst,second\nhen,fox", "row 1 has 'cat, dog', above what may be a header in row 3"),
+        ("cat,dog\nword1,word2\nhen,fox", "row 1 has 'cat, dog', above what may be a header in row 2"),
+        ("word1,word2,Word 2\ncat,dog,hen", "two columns named"),
+        ("word1,word2,condition\ncat,dog,x\nCat,hen,y", "several conditions, and 'cat'"),
         ("cat,dog\nhen,ice cream", "row 2: 'ice cream' is not one word"),
         ("cat,dog\n#REF!,hen", "row 2: '#REF!' is not one word"),
         ("cat,dog\n\nhen,Cat", "row 3: 'cat' is already in row 1"),
@@ -105,6 +169,9 @@ def test_an_impossible_homonym_is_named_by_row(saved, row, message):
         "The\n\nnull\nword\ndon’t\n",
         "the, null, don't\nword",
         "the null word don't",
+        "the|null|word|don't",
+        "Stop words\nthe\nnull\nword\ndon't",
+        "Exported\nword,note\nthe,x\nnull,y\nword,z\ndon't,",
         "# mine\nthe # an article, of sorts\nnull | no value\nword\ndon't",
         "My stop list\nthe\nnull\nword\ndon't",
         "My stop list\n\nnote;Word\nan article;the\n;null\n;word\n;don't",
@@ -117,3 +184,16 @@ def test_word_lists_read_alike(saved, content):
 
 def test_a_list_on_one_line_may_contain_the_word_word(saved):
     assert read_word_list(saved("the,word,of")) == {"the", "word", "of"}
+
+
+@pytest.mark.parametrize("content", ["so-called\nand\nor", "and\nso-called\nor", "So-called\nand\nor"])
+def test_a_compound_is_no_title(saved, content):
+    assert read_word_list(saved(content)) == {"so", "called", "and", "or"}
+
+
+@pytest.mark.parametrize(
+    "content", ["in spite\nand\nor", "New York\nParis\nRome", "Item,Values\nword,note\nthe,x"]
+)
+def test_a_line_that_may_or_may_not_hold_words_is_named(saved, content):
+    with pytest.raises(UserError, match=r"may be a (title|header) or words"):
+        read_word_list(saved(content))

@@ -11,6 +11,8 @@ _LETTERS = regex.compile(r"[\p{L}\p{M}]*")
 _LETTERS_BACKWARDS = regex.compile(r"[\p{L}\p{M}]*", regex.REVERSE)
 _WORD_OR_COMPOUND = regex.compile(rf"[\p{{L}}\p{{M}}]+(?:[{_HYPHENS}][\p{{L}}\p{{M}}]+)*")
 _AFTER_A_HANGING_HYPHEN = {"and", "or", "und", "oder"}  # as in "pre- and post-war"
+# With more compounds than this for each broken word, lines were wrapped only at hyphens that were there.
+_COMPOUNDS_TO_A_WORD = 3
 
 
 def unwrapped(texts: list[str]) -> list[str]:
@@ -45,12 +47,18 @@ def _broken_words(broken: set[tuple[str, str]], texts: list[str]) -> set[tuple[s
     """Those of the `broken` pairs of halves that are one word."""
     inside_lines = {chunk for text in texts for chunk in _BREAK.sub("\0", text).split() if "\0" not in chunk}
     spellings = set(_WORD_OR_COMPOUND.findall(" ".join(inside_lines).lower().replace("\u2010", "-")))
-    compounds = {(first, second) for first, second in broken if f"{first}-{second}" in spellings}
-    words = {(first, second) for first, second in broken - compounds if first + second in spellings}
-    if len(compounds) > len(words):  # whoever wrapped these lines broke them only at hyphens that were there
-        return set()
-    for first, second in broken - compounds:
-        both_are_words = first in spellings and second in spellings
-        if not both_are_words and second not in _AFTER_A_HANGING_HYPHEN:
+    words, compounds, unclear = set(), set(), set()
+    for first, second in broken:
+        if f"{first}-{second}" in spellings:
+            compounds.add((first, second))
+        elif first + second in spellings:
             words.add((first, second))
-    return words
+        elif second in _AFTER_A_HANGING_HYPHEN or (first in spellings and second in spellings):
+            compounds.add((first, second))
+        elif first in spellings or second in spellings:
+            unclear.add((first, second))
+        else:
+            words.add((first, second))
+    if len(compounds) > _COMPOUNDS_TO_A_WORD * len(words):
+        return set()
+    return words | unclear

@@ -21,7 +21,7 @@ from udfs.reading.text import check_encoding, glimpse, read_lines
 _DECLARED_ENCODING = re.compile(r"""<(?:\?xml[^>]*encoding|meta[^>]*charset)\s*=\s*["']?([\w-]+)""", re.I)
 _DECLARATION = re.compile(r"<\?xml\s[^>]*\?>")
 _NAMED_ENTITY = re.compile(r"&(\w+;)")
-_BATCH_CHARACTERS = 16_384
+_BATCH_CHARACTERS = 2048
 
 
 def read(path: Path, settings: CorpusSettings, html: bool) -> Iterator[RawDocument]:
@@ -44,7 +44,7 @@ def read(path: Path, settings: CorpusSettings, html: bool) -> Iterator[RawDocume
 def read_start(path: Path, settings: CorpusSettings, html: bool) -> None:
     """Parses only the first part of a file, to find its mistakes. The arguments are those of `read`."""
     parser = _parser(html, Paragraphs(html, by_sentence=False))
-    _feed(parser, next(_source(path, settings, html), ""), path)
+    _feed(parser, next(_source(path, settings, html))[:_BATCH_CHARACTERS], path)
 
 
 def _paragraphs(

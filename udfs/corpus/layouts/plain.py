@@ -11,8 +11,8 @@ from udfs.corpus.layouts.raw import joined
 from udfs.reading.text import read_lines
 
 _LINES_TO_TELL = 20
-_NUMBER_AND_TAB = re.compile(r" *\d+[.:)]? *\t")
-_NUMBER = re.compile(r" *(\d{1,12})[.:)]?\s")
+_NUMBER_AND_TAB = re.compile(r' *"?\d+(\.0|[.:)])?"? *\t')
+_NUMBER = re.compile(r" *(\d{1,12})(?:[.:)]?\s|[,;](?!\d))")
 
 
 def read(path: Path, settings: CorpusSettings) -> Iterator[str]:
@@ -38,16 +38,16 @@ def documents_in(lines: Iterable[str], layout: str, path: Path) -> Iterator[str]
 
 
 def without_numbers(lines: Iterator[str]) -> Iterator[str]:
-    r"""The `lines` without their numbers, if the first ones are all numbered.
+    r"""The `lines` without their numbers, if the first ones are numbered.
 
-    They are if each starts with a number and a tab, or if they count up from 0 or 1.
+    They are if most start with a number and a tab, or if all count up from 0 or 1.
 
     >>> list(without_numbers(iter(["7\tA heron waits.", "9\t12 cranes fly."])))
     ['A heron waits.', '12 cranes fly.']
     """
     top = list(islice(lines, _LINES_TO_TELL))
     filled = [line for line in top if line.strip()]
-    if filled and all(map(_NUMBER_AND_TAB.match, filled)):
+    if sum(1 for line in filled if _NUMBER_AND_TAB.match(line)) > len(filled) / 2:
         number = _NUMBER_AND_TAB
     elif _count_up(filled):
         number = _NUMBER

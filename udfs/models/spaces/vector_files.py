@@ -2,11 +2,13 @@
 
 import io
 import re
+import shutil
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import chain, islice
 from pathlib import Path
+from tempfile import NamedTemporaryFile
 from typing import IO, Literal
 
 import numpy as np
@@ -48,11 +50,12 @@ def read_vectors(path: Path, member: str, format: Format, limit: int) -> tuple[l
         )
     if format not in ("auto", found):
         raise UserError(f"{path} holds {found} vectors, not {format}. Leave out the model's `format`.")
-    with _opened(path, member) as stream:
-        if found in ("word2vec", "glove"):
+    if found in ("word2vec", "glove"):
+        with _opened(path, member) as stream:
             entries, matrix = _read_text(stream, found == "word2vec", limit, path)
-        else:
-            entries, matrix = _read_binary(stream, found, limit, path)
+    else:
+        with _unzipped(path, member) as file:
+            entries, matrix = _read_binary(file, found, limit, path)
     garbled = [entry for entry in entries if "\ufffd" in entry.rstrip("\ufffd")]
     if len(garbled) > _MAX_GARBLED_SHARE * len(entries):
         raise UserError(f"{path} has words that are not UTF-8, such as {garbled[0]!r}. Save it as UTF-8.")
@@ -70,6 +73,19 @@ def _opened(path: Path, member: str) -> Iterator[IO[bytes]]:
                 yield inner
         except (zipfile.BadZipFile, NotImplementedError) as error:
             raise UserError(f"Cannot read {path}: {error}. Download it again, or unpack it.") from None
+
+
+@contextmanager
+def _unzipped(path: Path, member: str) -> Iterator[str]:
+    """A name that gensim can open. It decompresses a .gz or .bz2 itself, but not a .zip."""
+    if path.suffix.lower() != ".zip":
+        yield str(path)
+        return
+    with NamedTemporaryFile() as copy:
+        with _opened(path, member) as stream:
+            shutil.copyfileobj(stream, copy)
+        copy.flush()
+        yield copy.name
 
 
 def _member_of(archive: zipfile.ZipFile, member: str, path: Path) -> str:
@@ -134,16 +150,15 @@ def _entry_in(line: bytes, width: int) -> tuple[str, Floats]:
     return parts[0].strip().decode(), np.array(parts[1:], np.float32)
 
 
-def _read_binary(stream: IO[bytes], format: Format, limit: int, path: Path) -> tuple[list[str], Floats]:
+def _read_binary(file: str, format: Format, limit: int, path: Path) -> tuple[list[str], Floats]:
     from gensim.models import KeyedVectors, fasttext
 
-    source = stream if path.suffix.lower() == ".zip" else str(path)  # gensim decompresses by the name
     try:
         if format == "fasttext-binary":
-            vectors = fasttext.load_facebook_vectors(source)
+            vectors = fasttext.load_facebook_vectors(file)
         else:
             vectors = KeyedVectors.load_word2vec_format(
-                source, binary=True, unicode_errors="replace", limit=limit
+                file, binary=True, unicode_errors="replace", limit=limit
             )
     except Exception as error:  # gensim fails in many ways on a damaged file
         reason = str(error)[:100]
