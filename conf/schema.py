@@ -20,8 +20,9 @@ Count = Annotated[int, Field(ge=1)]
 Natural = Annotated[int, Field(ge=0)]
 Seed = Annotated[int, Field(ge=0, lt=2**32)]
 Layout = Literal[
-    "auto", "lines", "paragraphs", "files", "tasa", "conllu", "subtitles", "jsonl", "csv", "parquet"
-]
+    "auto", "lines", "paragraphs", "files", "tasa", "conllu", "subtitles", "jsonl", "csv", "parquet",
+    "xml", "html", "wikiextractor",
+]  # fmt: skip
 
 MAX_PAIRS = 10_000
 MAX_MEANINGS = 8
@@ -129,6 +130,7 @@ class CorpusSettings(Section):
     seed: Seed = 1
     stop_words: File = ""
     fraction: Fraction = 1.0
+    check: bool = True  # false: what the check of the corpus finds is a note, and the run goes on
 
 
 class PairSettings(Section):
