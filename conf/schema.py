@@ -148,6 +148,7 @@ class PairSettings(Section):
     min_test_documents: Count = 2
     max_items: Natural = 2000
     max_examples: Natural = 2000
+    drop_seen_items: bool = True  # those whose window the training half has too
 
 
 class SenseSettings(Section):
@@ -187,6 +188,7 @@ class ReportSettings(Section):
 class RunSettings(Section):
     models: list[str] = Field(default_factory=list)
     partitions: Natural = 0
+    controls: bool = True  # each rule over a space also runs over random vectors
 
 
 class Settings(Section):

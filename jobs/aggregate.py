@@ -1,7 +1,7 @@
 """Shards of predictions -> tallies for each ambiguous word and meaning, and one file of all predictions."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -20,10 +20,11 @@ OUTCOMES = pa.schema(
 
 
 class Predictions(NamedTuple):
-    """One model's predictions on one set of trials, and the columns that name them, such as `model`."""
+    """One model's predictions on one set of trials, and any further columns for each ambiguous word."""
 
     artefact: Artefact
-    labels: Mapping[str, Any]
+    model: str
+    labels: pa.Table | None = None
 
 
 def tally(spark: SparkSession, sources: Sequence[Predictions], unit: str) -> DataFrame:
@@ -53,7 +54,9 @@ def write_predictions(
 
     def write(target: Artefact) -> None:
         shards = (
-            (labels, shard) for artefact, labels in sources for shard in read_predictions(artefact.local())
+            (model, labels, shard)
+            for made, model, labels in sources
+            for shard in read_predictions(made.local())
         )
         with target.writing() as folder:
             layout.write_predictions(folder / "predictions.parquet", shards, text)

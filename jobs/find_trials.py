@@ -8,10 +8,9 @@ import pyarrow as pa
 from pyspark.sql import DataFrame, SparkSession, Window
 from pyspark.sql import functions as F
 
-from conf.schema import PairSettings
 from jobs.units import map_units, reported
 from jobs.work import Text
-from udfs.experiment.occurrences import CHOSEN, OCCURRENCES, find_occurrences, write_pseudo_trials
+from udfs.experiment.occurrences import CHOSEN, OCCURRENCES, Limits, find_occurrences, write_pseudo_trials
 from udfs.store.artefacts import Artefact
 
 
@@ -23,19 +22,19 @@ class Search(NamedTuple):
     target: Artefact
 
 
-def find_trials(spark: SparkSession, searches: Sequence[Search], settings: PairSettings) -> None:
+def find_trials(spark: SparkSession, searches: Sequence[Search], limits: Limits) -> None:
     """Writes the trials of each search. No task gets more of a sample's occurrences than the caps allow."""
 
     def write(search: Search, found: pa.Table) -> None:
         with search.target.writing() as folder:
-            write_pseudo_trials(found, search.text.open().pseudo_words, folder)
+            write_pseudo_trials(found, search.text.open().pseudo_words, limits, folder)
 
     def write_group(found: pa.Table) -> pa.Table:
         with reported():
             write(searches[found["search"][0].as_py()], found)
         return found.select(["search"])[:1]
 
-    chosen = capped(occurrences(spark, searches), settings)
+    chosen = capped(occurrences(spark, searches), limits)
     written = {
         row.search for row in chosen.groupBy("search").applyInArrow(write_group, "search long").collect()
     }
@@ -56,16 +55,19 @@ def occurrences(spark: SparkSession, searches: Sequence[Search]) -> DataFrame:
     return map_units(spark, find, range(blocks), OCCURRENCES.append(pa.field("search", pa.int64())))
 
 
-def capped(found: DataFrame, settings: PairSettings) -> DataFrame:
-    """Each word's training examples and each pair's test items with the lowest `draw`, up to their caps."""
-    same_window = Window.partitionBy("search", "pair", "window")
-    one_cap = Window.partitionBy("search", "pair", F.when(F.col("train"), F.col("rank"))).orderBy("draw")
-    cap = F.when(F.col("train"), settings.max_examples).otherwise(settings.max_items)
+def capped(found: DataFrame, limits: Limits) -> DataFrame:
+    """The training examples and the test items with the lowest `draw`, as many as the limits allow."""
+    train, same_window = F.col("train"), Window.partitionBy("search", "pair", "window")
+    capped_word = F.when(
+        train | F.lit(limits.items_by_word), F.col("rank")
+    )  # null: the pair's words share a cap
+    one_cap = Window.partitionBy("search", "pair", train, capped_word).orderBy("draw")
+    cap = F.when(train, limits.examples).otherwise(limits.items)
     return (
         found.repartition("search", "pair")
-        .select(
-            "*", F.max("train").over(same_window).alias("seen"), F.row_number().over(one_cap).alias("turn")
-        )
+        .withColumn("seen", F.max(train).over(same_window))
+        .where("kept")
+        .withColumn("turn", F.row_number().over(one_cap))
         .where((cap == 0) | (F.col("turn") <= cap))
         .select("search", *CHOSEN.names)
     )

@@ -1,6 +1,7 @@
 """Word counts -> the pairs of each simulation."""
 
 from collections.abc import Mapping
+from contextlib import ExitStack
 
 from pyspark.sql import SparkSession
 
@@ -10,12 +11,13 @@ from udfs.store.artefacts import Artefact
 
 
 def sample_pairs(
-    spark: SparkSession, corpus: Artefact, source: PairSource, targets: Mapping[int, Artefact]
+    spark: SparkSession, corpus: Artefact, source: PairSource, targets: Mapping[int, Mapping[str, Artefact]]
 ) -> None:
-    """Writes a sample for each simulation, by its number."""
+    """Writes samples, by simulation and condition. One task does all conditions, as they share words."""
 
     def sample(sim: int) -> None:
-        with targets[sim].writing() as folder:
-            source.write(corpus.local(), sim, folder)
+        with ExitStack() as commits:
+            folders = {name: commits.enter_context(target.writing()) for name, target in targets[sim].items()}
+            source.write(corpus.local(), sim, folders)
 
     run_units(spark, sample, list(targets))

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from pipeline.experiments.reproduction import Reproduce
     from pipeline.experiments.saved_models import TrainModels
     from pipeline.experiments.vector_benchmarks import EvaluateVectors
+    from udfs.experiment.runs import load_run
     from udfs.queries.model import load_model
 
 __all__ = [
@@ -25,8 +26,9 @@ __all__ = [
     "RunStudy",
     "TrainModels",
     "load_model",
+    "load_run",
 ]
-_FUNCTIONS = {"load_model": "udfs.queries.model"}
+_FUNCTIONS = {"load_model": "udfs.queries.model", "load_run": "udfs.experiment.runs"}
 
 
 @cache

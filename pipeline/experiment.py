@@ -13,14 +13,13 @@ from conf.datasets import DATASETS
 from pipeline.download import Download
 from pipeline.step import Step, once
 from udfs.models.registry import describe, nested
-from udfs.storage import FACTS, MANIFEST, read_json
-from udfs.store.runs import RECORD, RunFolder
+from udfs.storage import FACTS, MANIFEST, RECORD, RUN_FORMAT, read_json
+from udfs.store.runs import RunFolder
 from udfs.store.source_code import version_of
 
 if TYPE_CHECKING:
     from pipeline.report.page import About, Page
 
-FORMAT = 1  # of a run's folder
 LIBRARIES = ("homonymlab", "numpy", "scipy", "pyarrow", "luigi", "pyspark", "gensim")  # always recorded
 
 
@@ -103,10 +102,11 @@ class Experiment(Step):
         libraries = sorted({*LIBRARIES, *(name for part in parts for name in part.libraries)})
         models = {name: describe(model) for name, model in self.chosen_models.items()}
         return {
-            "format": FORMAT,
+            "format": RUN_FORMAT,
             "task": self.task_family,
             "settings": self.inputs.settings.model_dump(mode="json") | {"models": models},
             "pretrained": [name for name, model in self.chosen_models.items() if model.pretrained],
+            "controls": self.controls,
             "citations": sorted(citations),
             "versions": {"python": platform.python_version()}
             | {name: version_of(name) for name in libraries},

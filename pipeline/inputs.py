@@ -8,9 +8,8 @@ from pathlib import Path
 from luigi.task_register import Register
 
 from conf.schema import Section, Settings
-from udfs.corpus.demo import demo_path
+from udfs.corpus.built_in import BUILT_IN, corpus_files
 from udfs.corpus.files import find_files
-from udfs.datasets.download import location
 from udfs.models.base import Model
 from udfs.models.registry import resolve
 from udfs.store.fingerprints import Fingerprint
@@ -31,8 +30,8 @@ class Inputs:
     @cached_property
     def corpus_files(self) -> list[Path]:
         path = self.settings.corpus.path
-        if path in ("demo", "openstax"):
-            return [demo_path() if path == "demo" else location(path)]
+        if path in BUILT_IN:
+            return corpus_files(path)
         found = find_files(path)
         return self.store.without_own(found) or found
 

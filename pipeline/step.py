@@ -14,14 +14,14 @@ from luigi.task_register import Register
 
 from conf.errors import UserError
 from conf.loading import PRESET_NAMES, load_settings
-from conf.schema import Section
+from conf.schema import BUILT_IN_CORPORA, Section
 from jobs.work import Use
 from pipeline.download import Download
 from pipeline.inputs import Inputs
 from pipeline.parameters import PathParameter, SettingsParameter, TextParameter
-from udfs.corpus.files import check_encoding
 from udfs.models.base import Model
-from udfs.models.registry import describe, nested
+from udfs.models.registry import describe, nested, random_controls
+from udfs.reading.text import check_encoding
 from udfs.store.artefacts import Artefact, Source
 from udfs.store.fingerprints import hash_of
 from udfs.store.local import Store
@@ -83,18 +83,21 @@ class Step(luigi.Task, metaclass=_NotShared):  # type: ignore[misc]
     """
 
     corpus = PathParameter(
-        "", "demo (the default), openstax, or a file, folder or glob", ("demo", "openstax")
+        "", "demo (the default), openstax, chilit, or a file, folder or glob", BUILT_IN_CORPORA
     )
     layout = TextParameter("", description="how to read the corpus; auto by default")
     encoding = TextParameter("", description="of the corpus and of tables; utf-8 by default")
     models = TextParameter("", description="comma-separated built-in types or [models.NAME] tables")
-    pairs = PathParameter("", "a table of two words a row, used instead of sampling")
+    pairs = PathParameter("", "a table of two or more words a row, used instead of sampling")
     homonyms = PathParameter("", "edom, eDom's file, or a table of word, per_million, dominance", ("edom",))
-    config = PathParameter("", "a preset (paper, all) or a TOML file; flags win over it", PRESET_NAMES)
+    config = PathParameter(
+        "", "a preset (paper, all, retention) or a TOML file; flags win over it", PRESET_NAMES
+    )
     settings = SettingsParameter("{}", description="sections of settings as JSON, which win over --config")
     out = PathParameter("results", "the folder for everything written")
 
     default_models: ClassVar[Sequence[str]] = ("cbow", "its", "ridge")
+    with_controls = True  # whether it compares rules, which then need their controls beside them
     outcome = ""  # what `make` said
     shown = False  # whether its results have been printed
 
@@ -183,6 +186,10 @@ class Step(luigi.Task, metaclass=_NotShared):  # type: ignore[misc]
                     f"'{name}' is only an encoder. Make it the `encoder` of a rule, such as ridge."
                 )
 
+    def models_at_work(self) -> list[str]:
+        """The models that it has not finished, for the message if memory runs out."""
+        return []
+
     def complete(self) -> bool:
         if self.is_root:
             self.build = self._new_build()
@@ -224,9 +231,19 @@ class Step(luigi.Task, metaclass=_NotShared):  # type: ignore[misc]
         return self.flags()["run"]["models"] or self.inputs.settings.run.models or list(self.default_models)
 
     @property
+    @once
     def chosen_models(self) -> dict[str, Model]:
-        """The models that --models, the settings or `default_models` name, each under its label."""
-        return self.inputs.models(self.model_names)
+        """The models that --models, the settings or `default_models` name, and then their controls."""
+        return self.inputs.models(self.model_names) | dict(self._controls().values())
+
+    @property
+    def controls(self) -> dict[str, str]:
+        """For each rule over a space, the name of the same rule over random vectors."""
+        return {rule: name for rule, (name, _) in self._controls().items()}
+
+    def _controls(self) -> dict[str, tuple[str, Model]]:
+        wanted = self.with_controls and self.inputs.settings.run.controls
+        return random_controls(self.inputs.models(self.model_names)) if wanted else {}
 
     @property
     def spark(self) -> "SparkSession":

@@ -9,6 +9,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 MANIFEST = "manifest.json"  # what the store adds to each folder that it keeps
+RECORD = "run.json"
+RUN_FORMAT = 2  # of a run's folder; udfs/experiment/runs.py reads the earlier ones
 FACTS = "facts.json"  # what a step of results adds to run.json
 
 

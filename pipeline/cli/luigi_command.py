@@ -18,7 +18,7 @@ from typing import Any
 
 import luigi
 from luigi import Event
-from luigi.rpc import RPCError
+from luigi.rpc import RemoteScheduler, RPCError
 
 from conf.errors import Failure
 from pipeline import terminal
@@ -27,6 +27,7 @@ from pipeline.experiment import Experiment
 from pipeline.step import CREATED, SPARK_STARTED, Step
 
 _progress = ExitStack()  # of the task that is running
+_failures: list[BaseException] = []
 _log = logging.getLogger("luigi-interface")
 
 
@@ -38,7 +39,9 @@ def take_over() -> None:
     _default("retcode", unhandled_exception="1", missing_data="1", scheduling_error="1", task_failed="1")
     if _scheduler_is_named():  # another run may be doing a step of ours, and then we wait for it
         _default("worker", keep_alive="true")
-        Step.event_handler(CREATED)(lambda task: atexit.register(_show_if_another_finished, task))
+        Step.event_handler(CREATED)(
+            lambda task: atexit.register(_show_if_another_ran, task, _scheduler_url())
+        )
     else:
         _default("retcode", not_run="1")
     Step.event_handler(Event.FAILURE)(_stop_working)
@@ -78,6 +81,8 @@ def _scheduler_is_named() -> bool:
 def _is_news(record: logging.LogRecord) -> bool:
     """Drops Luigi's tracebacks about our tasks, whose failures are told below. A user's tasks keep theirs."""
     message, error = record.getMessage(), record.exc_info[1] if record.exc_info else None
+    if error and message.startswith("Uncaught exception"):
+        _failures.append(error)
     if message.startswith("Failed connecting to remote scheduler"):
         terminal.complain(message)
     elif isinstance(error, RPCError):
@@ -140,12 +145,23 @@ def _short(path: Path) -> Path:
     return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
 
 
-def _show_if_another_finished(task: Step) -> None:
-    """Luigi cannot tell a task that another run finished from one that nobody ran, but we can."""
-    if not task.shown:
-        if not task.complete():
-            os._exit(1)
-        _show(task)
+def _scheduler_url() -> str:
+    core = luigi.interface.core()
+    return str(core.scheduler_url or f"http://{core.scheduler_host}:{core.scheduler_port}/")
+
+
+def _show_if_another_ran(task: Step, url: str) -> None:
+    """Luigi's worker leaves once another has taken its last task, and does not learn how that ended."""
+    if task.shown or _failures:
+        return
+    while task.task_id in RemoteScheduler(url).task_list("RUNNING", ""):
+        time.sleep(1)
+    if not task.complete():
+        terminal.complain(
+            "Another run on this scheduler took the task, and has not finished it. Run it again."
+        )
+        os._exit(1)
+    _show(task)
 
 
 def _failed(task: Any, error: BaseException) -> None:
@@ -159,7 +175,9 @@ def _failed(task: Any, error: BaseException) -> None:
     with suppress(OSError), store.log.open("a") as log:
         log.write("".join(traceback.format_exception(error)))
     store.close()
-    if failure.foreseen:
+    if failure.out_of_memory and (names := task.models_at_work()):
+        terminal.complain(f"{task.task_family} was working on {', '.join(names)}. {failure.message}")
+    elif failure.foreseen:
         terminal.complain(failure.message)
     else:
         terminal.complain(
@@ -169,6 +187,7 @@ def _failed(task: Any, error: BaseException) -> None:
 
 def _stop_working(task: Any, error: BaseException) -> None:
     """This signal is Luigi's way to tell a worker to take no more tasks."""
+    _failures.append(error)
     if callable(signal.getsignal(signal.SIGUSR1)):
         signal.raise_signal(signal.SIGUSR1)
 
@@ -179,6 +198,7 @@ def _interrupted(number: int, frame: FrameType | None) -> None:
     if os.isatty(2):
         os.write(2, b"\x1b[?25h\n")  # brings back the cursor, which the progress bar hides
     os.write(2, b"Interrupted. The same command resumes from here.\n")
+    _failures.append(KeyboardInterrupt())
     atexit._run_exitfuncs()
     os._exit(128 + number)
 

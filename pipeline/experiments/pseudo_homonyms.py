@@ -15,7 +15,16 @@ if TYPE_CHECKING:
 
 
 class PseudoHomonyms(Experiment):
-    tables: ClassVar[Sequence[str]] = ("pairs", "predictions", "scores", "summary", "tests")
+    tables: ClassVar[Sequence[str]] = (
+        "pairs",
+        "meanings",
+        "predictions",
+        "scores",
+        "retention",
+        "summary",
+        "bands",
+        "tests",
+    )
 
     def citations(self) -> list[str]:
         pairs = self.inputs.settings.pairs

@@ -19,7 +19,9 @@ class EvaluateSenses(Experiment, SenseStep):
 
     def requires(self) -> dict[str, Any]:
         steps: dict[str, Any] = {"": self.step(AggregateSenses)}
-        if (sims := self.inputs.settings.senses.simulations) and len(self.chosen_models) >= 3:
+        if (sims := self.inputs.settings.senses.simulations) and len(
+            self.inputs.models(self.model_names)
+        ) >= 3:
             steps["pseudo-homonyms"] = self.step(Aggregate, sims=sims, pooled=True, fewer_will_do=True)
         return steps
 

@@ -4,7 +4,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from pipeline.experiments.pseudo_homonyms import RunStudy
-from pipeline.steps.control import ReadMergedVectors
 from pipeline.steps.language import LANGUAGE_MODELS, TabulateProbes
 
 if TYPE_CHECKING:
@@ -15,7 +14,7 @@ class Reproduce(RunStudy):
     """The whole paper: the artificial language, three simulations, and our figures beside the published."""
 
     name = "reproduce"
-    tables = (*RunStudy.tables, "controls", "similarities", "curve")
+    tables = (*RunStudy.tables, "similarities", "curve")
     default_models = (
         *("cbow", "cbow-context", "cbow-with-word", "cbow-unmerged", "skipgram"),
         *("its", "its-stop-words", "its-short-window", "its-product", "lsa", "beagle"),
@@ -23,7 +22,7 @@ class Reproduce(RunStudy):
 
     def requires(self) -> dict[str, Any]:
         language = self.step(TabulateProbes, models=self.inputs.settings.run.models or LANGUAGE_MODELS)
-        return {"": [super().requires()[""], self.step(ReadMergedVectors, sim=1), language]}
+        return {"": [super().requires()[""], language]}
 
     def citations(self) -> list[str]:
         return [*super().citations(), "jamieson2018"]

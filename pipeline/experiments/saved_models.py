@@ -14,6 +14,7 @@ class TrainModels(Experiment):
     """Trains on the whole corpus, and saves each model under models/NAME in the folder of the run."""
 
     name = "models"
+    with_controls = False
 
     def requires(self) -> dict[str, Any]:
         return {"": self.step(SaveModels)}

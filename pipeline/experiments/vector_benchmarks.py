@@ -15,6 +15,7 @@ class EvaluateVectors(Experiment):
     """Similarity, analogy, association and tagging scores of the spaces."""
 
     name = "vectors"
+    with_controls = False
     tables = ("vector_scores",)
     default_models = ScoreVectors.default_models
 

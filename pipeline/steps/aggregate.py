@@ -1,59 +1,84 @@
-"""From predictions to the tables of the pseudo-homonym experiment."""
+"""From predictions and AUCs to the tables of the pseudo-homonym experiment."""
+
+from typing import Any
 
 import luigi
 from luigi.task import flatten
 
 from pipeline.step import Step, once
 from pipeline.steps.corpus import TokenizeCorpus
-from pipeline.steps.pairs import SimulationStep
-from pipeline.steps.scoring import ScoreItems
+from pipeline.steps.pairs import SamplePairs, SimulationStep
+from pipeline.steps.scoring import MeasureRetention, ScoreItems
 from pipeline.wording import count
 from udfs.storage import FACTS, read_json, write_json
 from udfs.store.artefacts import Artefact
 
 
 class Aggregate(SimulationStep):
-    """Turns the predictions into scores, intervals and tests."""
+    """Turns the predictions and the AUCs into scores, intervals and tests."""
 
     pooled = luigi.BoolParameter(description="add results over all simulations")
 
     def requires(self) -> dict[str, Step]:
-        return {"predictions": self.step(ScoreItems), **self.step(ScoreItems).requires()}
+        scoring = self.step(ScoreItems)
+        return {"predictions": scoring, "aucs": self.step(MeasureRetention), **scoring.requires()}
 
     @once
     def output(self) -> dict[str, Artefact]:
-        names, predictions = list(self.chosen_models), flatten(self.input()["predictions"])
+        given, names = (
+            self.input(),
+            (list(self.chosen_models), list(self.step(SamplePairs).given().columns.items())),
+        )
+        predictions = flatten(given["predictions"])
         return {
-            "tables": self.artefact("results", (names, self.pooled), predictions),
+            "tables": self.artefact("results", (names, self.pooled), predictions + flatten(given["aucs"])),
             "predictions": self.artefact("items", (names, self.inputs.settings.report.text), predictions),
         }
 
     def make(self) -> str:
         from jobs.aggregate import Predictions, tally, write_predictions
-        from udfs.experiment.pair_tables import LAYOUT, write_pair_tables
+        from udfs.experiment.pair_tables import PairTables, Sampled
 
-        given, targets, scoring = self.input(), self.output(), self.step(ScoreItems)
+        given, targets = self.input(), self.output()
+        cases = [
+            Sampled(
+                case.sim,
+                case.condition,
+                sample.local(),
+                {name: aucs.local() for name, aucs in given["aucs"][case].items()},
+            )
+            for case, sample in given["samples"].items()
+        ]
+        tables = PairTables(cases, self.chosen_models, self.step(SamplePairs).given().columns)
         sources = [
-            Predictions(artefact, {"sim": sim, "model": name})
-            for sim, by_model in given["predictions"].items()
+            Predictions(artefact, name, labels)
+            for by_model, labels in zip(given["predictions"].values(), tables.labels, strict=True)
             for name, artefact in by_model.items()
         ]
         if self.missing([targets["predictions"]]):
             write_predictions(
-                self.spark, sources, LAYOUT, self.inputs.settings.report.text, targets["predictions"]
+                self.spark, sources, tables.layout, self.inputs.settings.report.text, targets["predictions"]
             )
-        simulations = [
-            {"sim": sim, **read_json(given["samples"][sim].local() / "sample.json"), **trials.open().facts}
-            for sim, trials in scoring.trials().items()
-        ]
+        facts = self._facts()
         if self.missing([targets["tables"]]):
-            tallies = tally(self.spark, sources, LAYOUT.unit).toArrow()
-            samples = {sim: sample.local() for sim, sample in given["samples"].items()}
             with targets["tables"].writing() as folder:
-                labels = [source.labels for source in sources]
-                write_pair_tables(folder, tallies, labels, samples, self.chosen_models, self.pooled)
-                corpus = self.step(TokenizeCorpus).facts()
-                corpus["notes"] += [note for facts in simulations[:1] for note in facts.get("notes", [])]
-                facts = {"corpus": corpus, "model_seconds": scoring.seconds(), "simulations": simulations}
-                write_json(folder / FACTS, facts)
-        return count(sum(facts["items"] for facts in simulations) * len(self.chosen_models), "prediction")
+                tables.write(folder, tally(self.spark, sources, "pair").toArrow(), self.pooled)
+                write_json(folder / FACTS, facts | {"factors": list(tables.layout.leading)[2:]})
+        return count(
+            sum(case["items"] for case in facts["simulations"]) * len(self.chosen_models), "prediction"
+        )
+
+    def _facts(self) -> dict[str, Any]:
+        """What run.json is to say of the corpus, of each case, and of the models' time."""
+        samples, scoring = self.input()["samples"], self.step(ScoreItems)
+        cases = [
+            {"sim": case.sim, "condition": case.condition.name}
+            | read_json(samples[case].local() / "sample.json")
+            | trials.open().facts
+            for case, trials in scoring.trials().items()
+        ]
+        return {
+            "corpus": self.step(TokenizeCorpus).facts(),
+            "model_seconds": scoring.seconds(),
+            "simulations": cases,
+        }

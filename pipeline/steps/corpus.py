@@ -4,14 +4,17 @@ from typing import Any
 
 import luigi
 
+from conf.errors import UserError
 from pipeline.download import Download
 from pipeline.step import Step, once
 from pipeline.wording import count
-from udfs.corpus.files import extension_of
+from udfs.corpus.built_in import BUILT_IN, DOWNLOADS
+from udfs.corpus.files import check_readable
 from udfs.corpus.store import Corpus
+from udfs.reading.text import extension_of
 from udfs.store.artefacts import Artefact
 from udfs.store.fingerprints import hash_of
-from udfs.tables.words import read_word_list
+from udfs.tables.word_lists import read_word_list
 
 
 class TokenizeCorpus(Step):
@@ -20,12 +23,12 @@ class TokenizeCorpus(Step):
     whole = luigi.BoolParameter(description="make all of it training text")
 
     def requires(self) -> list[Download]:
-        return [Download("openstax")] if self.inputs.settings.corpus.path == "openstax" else []
+        return [Download(name) for name in DOWNLOADS.get(self.inputs.settings.corpus.path, ())]
 
     @once
     def output(self) -> Artefact:
         settings, stop_words = self.inputs.settings.corpus, self._stop_words()
-        unused = {"path", "stop_words", "split", "seed"} if self.whole else {"path", "stop_words"}
+        unused = {"path", "stop_words", "fraction"} | ({"split", "seed"} if self.whole else set())
         lists = None if stop_words is None else sorted(stop_words)
         # Its many files are not passed as `files`, which travel with an artefact. `make` checks them.
         parts = (
@@ -33,7 +36,7 @@ class TokenizeCorpus(Step):
             settings.model_dump(exclude=unused),
             lists,
             self.whole,
-            settings.path == "demo",
+            settings.path if settings.path in BUILT_IN else "",
         )
         return self.artefact("corpus", parts)
 
@@ -43,6 +46,15 @@ class TokenizeCorpus(Step):
         return hash_of(
             [(extension_of(file), self.inputs.fingerprint(file).digest) for file in self.inputs.corpus_files]
         )
+
+    def check(self) -> None:
+        settings = self.inputs.settings.corpus
+        if self.whole and settings.fraction != 1:
+            raise UserError(
+                "corpus.fraction is a share of the training half, and this task has no halves. Leave it out."
+            )
+        if settings.path not in BUILT_IN and self.has_work():
+            check_readable(self.inputs.corpus_files, settings)
 
     def make(self) -> str:
         from jobs.tokenize_corpus import tokenize_corpus

@@ -13,7 +13,7 @@ from pipeline.steps.pairs import SamplePairs, SimulationStep
 from pipeline.wording import count
 from udfs.corpus.store import vocabulary_in
 from udfs.models.base import Model, Recipe, Requirement
-from udfs.models.building import identity
+from udfs.models.building import identity, retention_needs
 from udfs.store.artefacts import Artefact
 
 WHOLE = "whole corpus"  # the one case of FitOnWholeCorpus
@@ -69,6 +69,12 @@ class Fitting(Step):
         fit_models(self.spark, wanted)
         return count(len(wanted), "input of a model" if self.depth else "model")
 
+    def models_at_work(self) -> list[str]:
+        cases = self.output().values()
+        return [
+            name for name in self.chosen_models if any(self.missing(case[name].values()) for case in cases)
+        ]
+
     def seconds(self, name: str) -> float:
         """The task time of one model's training, in this run or an earlier one."""
         artefacts = {artefact for case in self.output().values() for artefact in case[name].values()}
@@ -113,17 +119,25 @@ class FitModels(Fitting, SimulationStep):
     def requires(self) -> dict[str, Step]:
         return {"corpus": self.step(TokenizeCorpus), "samples": self.step(SamplePairs), **super().requires()}
 
+    def needs(self, model: Model) -> dict[str, Requirement]:
+        return model.needs() | retention_needs(model)
+
     @once
     def texts(self) -> Mapping[Hashable, Texts]:
-        corpus, samples = self.input()["corpus"], self.input()["samples"]
+        """A condition that thins nothing has the corpus's own training half, whose models all cases share."""
+        corpus = self.input()["corpus"]
         return {
-            sim: Texts(Text(corpus), Text(corpus, sample, rewritten=True), sim)
-            for sim, sample in samples.items()
+            case: Texts(
+                Text(corpus, sample if case.condition.thins else None), Text(corpus, sample, True), case.sim
+            )
+            for case, sample in self.input()["samples"].items()
         }
 
 
 class FitOnWholeCorpus(Fitting):
     """Trains the models on all of the corpus, in which nothing is merged."""
+
+    with_controls = luigi.BoolParameter(description="train what the rules' controls need, too")
 
     def requires(self) -> dict[str, Step]:
         return {"corpus": self.step(TokenizeCorpus, whole=True), **super().requires()}

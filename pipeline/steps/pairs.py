@@ -1,5 +1,6 @@
 """From a corpus to the pseudo-words of each simulation."""
 
+from dataclasses import astuple
 from typing import Any
 
 import luigi
@@ -10,9 +11,13 @@ from pipeline.step import Step, once
 from pipeline.steps.corpus import TokenizeCorpus
 from pipeline.wording import count
 from udfs.datasets.download import location
+from udfs.experiment.conditions import Case, conditions_of, datasets_needed
 from udfs.experiment.sampling import PairSource
 from udfs.store.artefacts import Artefact
-from udfs.tables.words import read_homonyms, read_pairs, read_word_list
+from udfs.store.fingerprints import hash_of
+from udfs.tables.homonyms import read_homonyms
+from udfs.tables.pairs import PairTable, read_pair_table
+from udfs.tables.word_lists import read_word_list
 
 MAX_SIMS = 10_000
 
@@ -25,55 +30,71 @@ class SimulationStep(Step):
     fewer_will_do = luigi.BoolParameter(description="go on if the corpus has fewer pairs than pairs.count")
 
     @property
-    def simulations(self) -> range:
-        return range(self.sim, self.sim + self.sims)
+    @once
+    def cases(self) -> list[Case]:
+        """Each condition of each simulation."""
+        conditions = conditions_of(self.inputs.settings)
+        return [
+            Case(sim, condition) for sim in range(self.sim, self.sim + self.sims) for condition in conditions
+        ]
 
 
 class SamplePairs(SimulationStep):
-    """Chooses the words that each simulation merges, or takes them from --pairs."""
+    """Chooses the words that each simulation merges in each condition, or takes them from --pairs."""
 
     def requires(self) -> dict[str, Any]:
-        settings = self.inputs.settings.pairs
-        downloads = [Download("edom")] if settings.homonyms == "edom" and not settings.file else []
+        downloads = {name: Download(name) for name in datasets_needed(self.inputs.settings)}
         return {"corpus": self.step(TokenizeCorpus), "downloads": downloads}
 
     @once
-    def output(self) -> dict[int, Artefact]:
+    def output(self) -> dict[Case, Artefact]:
         corpus, source = self.input()["corpus"], self.source()
-        if source.given:
-            choice: Any = source.given
-        else:
-            norms = source.norms and [
-                source.norms.words,
-                *map(list, source.norms[1:3]),
-                sorted(source.norms.known),
-            ]
-            unused = {"file", "homonyms", "exclude", "max_items", "max_examples"}
-            choice = (
-                source.settings.model_dump(exclude=unused),
-                norms,
-                sorted(source.excluded),
-                self.fewer_will_do,
-            )
-        return {sim: self.artefact("pairs", (choice, sim), [corpus]) for sim in self.simulations}
+        norms = source.norms and [
+            source.norms.words,
+            *map(list, source.norms[1:3]),
+            sorted(source.norms.known),
+        ]
+        unused = {"file", "homonyms", "exclude", "max_items", "max_examples", "drop_seen_items"}
+        settings = source.settings.model_dump(exclude=unused), "count" in source.settings.model_fields_set
+        drawn = settings, norms, sorted(source.excluded), self.fewer_will_do
+        choice = hash_of(source.given or drawn, list(map(astuple, source.conditions)))
+        files = [source.wordnet] if source.wordnet else []
+        return {
+            case: self.artefact("pairs", (choice, case.sim, case.condition.name), [corpus], files)
+            for case in self.cases
+        }
 
     def make(self) -> str:
         from jobs.sample_pairs import sample_pairs
 
-        targets = {sim: target for sim, target in self.output().items() if self.missing([target])}
+        targets: dict[int, dict[str, Artefact]] = {}
+        for case, target in self.output().items():
+            if self.missing([target]):
+                targets.setdefault(case.sim, {})[case.condition.name] = target
         sample_pairs(self.spark, self.input()["corpus"], self.source(), targets)
         return count(len(targets), "simulation")
+
+    @once
+    def given(self) -> PairTable:
+        settings = self.inputs.settings
+        return (
+            read_pair_table(settings.pairs.file, settings.corpus.encoding)
+            if settings.pairs.file
+            else PairTable([], {})
+        )
 
     @once
     def source(self) -> PairSource:
         """The user's tables are read here, once, so the key holds exactly what the job gets."""
         settings, encoding = self.inputs.settings.pairs, self.inputs.settings.corpus.encoding
+        conditions = conditions_of(self.inputs.settings)
         if settings.file:
-            return PairSource(settings, read_pairs(settings.file, encoding))
+            return PairSource(settings, conditions, self.given().words)
         norms = None
         if settings.homonyms == "edom":
             norms = read_homonyms(location("edom"), "utf-8")
         elif settings.homonyms:
             norms = read_homonyms(settings.homonyms, encoding)
         excluded = read_word_list(settings.exclude, encoding) if settings.exclude else frozenset()
-        return PairSource(settings, (), norms, excluded, self.fewer_will_do)
+        wordnet = location("wordnet") if "wordnet" in self.input()["downloads"] else None
+        return PairSource(settings, conditions, (), norms, excluded, self.fewer_will_do, wordnet)

@@ -10,14 +10,22 @@ from pipeline.steps.models import FitModels
 from pipeline.steps.pairs import SamplePairs, SimulationStep
 from pipeline.steps.trials import FindTrials
 from pipeline.wording import count
+from udfs.models.base import Requirement
+from udfs.models.building import retention_needs
 from udfs.store.artefacts import Artefact
 
 
 class Scoring(Step):
     """Has every model choose a meaning for every item. Its `trials` and "models" have the same cases."""
 
+    kind = "predictions"
+
     def trials(self) -> Mapping[Any, Trials]:
         raise NotImplementedError
+
+    def needs(self) -> dict[str, dict[str, Requirement]]:
+        """The models to try, each with the artefacts that it gets."""
+        return {name: model.needs() for name, model in self.chosen_models.items()}
 
     @once
     def output(self) -> dict[Any, dict[str, Artefact]]:
@@ -30,13 +38,23 @@ class Scoring(Step):
     def make(self) -> str:
         from jobs.score_items import score_items
 
+        score_items(self.spark, wanted := self.wanted())
+        return f"{count(sum(map(len, wanted.values())), 'set')} of predictions"
+
+    def wanted(self) -> dict[Trials, list[Use]]:
+        """The uses whose targets are missing. Two models that are equal have one target."""
         wanted = {}
         for case, uses in self._uses().items():
             by_target = {use.target: use for use in uses}
             if missing := self.missing(by_target):
                 wanted[self.trials()[case]] = [by_target[target] for target in missing]
-        score_items(self.spark, wanted)
-        return f"{count(sum(map(len, wanted.values())), 'set')} of predictions"
+        return wanted
+
+    def models_at_work(self) -> list[str]:
+        unfinished = (
+            use for uses in self.wanted().values() for use in uses if not use.target.part(0).exists()
+        )
+        return list(dict.fromkeys(use.name for use in unfinished)) or list(self.needs())
 
     def seconds(self) -> dict[str, dict[str, float]]:
         """Each model's task time, in this run or an earlier one. What two models share counts for both."""
@@ -50,14 +68,11 @@ class Scoring(Step):
 
     @once
     def _uses(self) -> dict[Any, list[Use]]:
-        built, roles = (
-            self.input()["models"],
-            {name: model.needs() for name, model in self.chosen_models.items()},
-        )
+        built, roles = self.input()["models"], self.needs()
         return {
             case: [
                 self.use(
-                    "predictions",
+                    self.kind,
                     name,
                     {role: built[case][name][role] for role in roles[name]},
                     None,
@@ -78,3 +93,19 @@ class ScoreItems(Scoring, SimulationStep):
 
     def trials(self) -> Mapping[Any, Trials]:
         return self.step(FindTrials).trials()
+
+
+class MeasureRetention(ScoreItems):
+    """Asks each merged word how well it picks out its rare meanings' contexts, in each model that has one."""
+
+    kind = "aucs"
+
+    def needs(self) -> dict[str, dict[str, Requirement]]:
+        models = self.chosen_models.items()
+        return {name: retention_needs(model) for name, model in models if model.word_recipes() is not None}
+
+    def make(self) -> str:
+        from jobs.score_items import measure_retention
+
+        measure_retention(self.spark, wanted := self.wanted())
+        return f"{count(sum(map(len, wanted.values())), 'set')} of AUCs"

@@ -16,8 +16,8 @@ from pipeline.steps.corpus import TokenizeCorpus
 from pipeline.steps.models import WHOLE, FitOnWholeCorpus
 from pipeline.steps.scoring import Scoring
 from pipeline.wording import count
-from udfs.corpus.files import extension_of
 from udfs.datasets import senses
+from udfs.reading.text import extension_of
 from udfs.storage import FACTS, write_json
 from udfs.store.artefacts import Artefact
 
@@ -86,7 +86,7 @@ class ScoreSenses(Scoring, SenseStep):
     """Has every model choose among the senses of real words."""
 
     def requires(self) -> dict[str, Step]:
-        return {"trials": self.step(ReadSenses), "models": self.step(FitOnWholeCorpus)}
+        return {"trials": self.step(ReadSenses), "models": self.step(FitOnWholeCorpus, with_controls=True)}
 
     def trials(self) -> Mapping[Any, Trials]:
         return {WHOLE: self.step(ReadSenses).trials()}
@@ -123,9 +123,7 @@ class AggregateSenses(SenseStep):
 
         steps, targets = self.requires(), self.output()
         trials = self.step(ReadSenses).trials().open()
-        sources = [
-            Predictions(made, {"model": name}) for name, made in self.input()["predictions"][WHOLE].items()
-        ]
+        sources = [Predictions(made, name) for name, made in self.input()["predictions"][WHOLE].items()]
         write_predictions(
             self.spark, sources, LAYOUT, self.inputs.settings.report.text, targets["predictions"]
         )

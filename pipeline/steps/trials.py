@@ -5,6 +5,8 @@ from pipeline.step import Step, once
 from pipeline.steps.corpus import TokenizeCorpus
 from pipeline.steps.pairs import SamplePairs, SimulationStep
 from pipeline.wording import count
+from udfs.experiment.conditions import Case
+from udfs.experiment.occurrences import Limits
 from udfs.store.artefacts import Artefact
 
 
@@ -17,25 +19,32 @@ class FindTrials(SimulationStep):
         return {"corpus": self.step(TokenizeCorpus), "samples": self.step(SamplePairs)}
 
     @once
-    def output(self) -> dict[int, Artefact]:
-        caps = self.inputs.settings.pairs.model_dump(include={"max_items", "max_examples"})
+    def output(self) -> dict[Case, Artefact]:
         return {
-            sim: self.artefact("trials", caps, [sample]) for sim, sample in self.input()["samples"].items()
+            case: self.artefact("trials", self._limits(), [sample])
+            for case, sample in self.input()["samples"].items()
         }
 
     @once
-    def trials(self) -> dict[int, Trials]:
-        """Each simulation's trials, with the rewritten text that they stand in."""
+    def trials(self) -> dict[Case, Trials]:
+        """Each case's trials, with the rewritten text that they stand in."""
         corpus, samples = self.input()["corpus"], self.input()["samples"]
         return {
-            sim: Trials(made, Text(corpus, samples[sim], rewritten=True))
-            for sim, made in self.output().items()
+            case: Trials(made, Text(corpus, samples[case], rewritten=True))
+            for case, made in self.output().items()
         }
 
     def make(self) -> str:
         from jobs.find_trials import Search, find_trials
 
-        wanted = {sim: trials for sim, trials in self.trials().items() if self.missing([trials.artefact])}
-        searches = [Search(trials.text, sim, trials.artefact) for sim, trials in wanted.items()]
-        find_trials(self.spark, searches, self.inputs.settings.pairs)
+        wanted = {case: trials for case, trials in self.trials().items() if self.missing([trials.artefact])}
+        find_trials(
+            self.spark,
+            [Search(trials.text, case.sim, trials.artefact) for case, trials in wanted.items()],
+            self._limits(),
+        )
         return count(sum(trials.open().facts["items"] for trials in wanted.values()), "test item")
+
+    @once
+    def _limits(self) -> Limits:
+        return Limits.of(self.inputs.settings.pairs, self.step(SamplePairs).source().conditions)

@@ -9,6 +9,8 @@ from udfs.storage import FACTS, write_json
 
 
 class WholeCorpusStep(Step):
+    with_controls = False
+
     def requires(self) -> dict[str, Step]:
         return {"corpus": self.step(TokenizeCorpus, whole=True), "models": self.step(FitOnWholeCorpus)}
 

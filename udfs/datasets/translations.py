@@ -13,7 +13,7 @@ from udfs.corpus.tokenizer import words_of
 from udfs.datasets.aligned import AlignedSentence
 from udfs.datasets.joining import join
 from udfs.datasets.labels import Label, SenseData
-from udfs.tables.words import one_word
+from udfs.tables.cells import one_word
 
 _ENDING = 2  # letters that inflection may change
 _MIN_STEM = 3

@@ -6,7 +6,7 @@ A *factor* is one of the six settings that may be a list, and a *level* is one o
 from dataclasses import dataclass
 from itertools import product
 from math import prod
-from typing import Any
+from typing import Any, NamedTuple
 
 from conf.errors import UserError
 from conf.schema import Settings
@@ -76,6 +76,13 @@ class Condition:
         return round(self.subordinate_count * (meanings - 1) * self.dominance / (1 - self.dominance))
 
 
+class Case(NamedTuple):
+    """One condition of one simulation. It has its own sample of pairs, trials and models."""
+
+    sim: int
+    condition: Condition
+
+
 def conditions_of(settings: Settings) -> list[Condition]:
     """Crosses the levels of the factors. The last of FACTORS changes fastest.
 
@@ -83,7 +90,7 @@ def conditions_of(settings: Settings) -> list[Condition]:
         UserError: if the levels make no sense together, or are too many.
 
     >>> from conf.loading import load_settings
-    >>> settings = load_settings(flags={"pairs": {"dominance": [0.5, 0.9]}})
+    >>> settings = load_settings("", {"pairs": {"dominance": [0.5, 0.9]}})
     >>> [(condition.name, condition.subordinate_count) for condition in conditions_of(settings)]
     [('dominance=0.5', 20), ('dominance=0.9', 20)]
     """
@@ -140,7 +147,7 @@ def datasets_needed(settings: Settings) -> list[str]:
 
     >>> from conf.loading import load_settings
     >>> flags = {"corpus": {"path": "chilit"}, "pairs": {"part_of_speech": "noun"}}
-    >>> datasets_needed(load_settings(flags=flags))
+    >>> datasets_needed(load_settings("", flags))
     ['chilit', 'wordnet']
     """
     names = list(DOWNLOADS.get(settings.corpus.path, ()))

@@ -1,18 +1,25 @@
 """Where the words of a simulation's pairs stand in the corpus, and the trials that are made of them."""
 
+from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
+from conf.errors import UserError
+from conf.schema import PairSettings
 from udfs.arrays import offsets_of
-from udfs.corpus.documents import Occurrences
+from udfs.corpus.hashing import position_hashes
 from udfs.corpus.store import Corpus
 from udfs.corpus.vocabulary import JOINER, PseudoWords
-from udfs.experiment.trials import EXAMPLE, contexts_of, position_hashes, write_trials
+from udfs.experiment.conditions import Condition
+from udfs.experiment.retention import write_groups
+from udfs.experiment.trials import EXAMPLE, contexts_of, write_trials
 
 SHARD_OCCURRENCES = 16_000  # large, since each shard rotates a space anew
 REPEAT_WINDOW = 5  # an item is a near-repeat if training has its word with this many equal words each side
+MAX_SEEN = 0.2  # the share of such items from which the halves count as the same text
 
 _PLACE = {
     "pair": pa.int64(),  # the pseudo-word's place in the sample, from 0
@@ -23,26 +30,44 @@ _PLACE = {
     "position": pa.int64(),
     "train": pa.bool_(),
     "context": pa.string(),  # in the test half
+    "draw": pa.int64(),  # a seeded hash of the place: a cap keeps the lowest
 }
 OCCURRENCES = pa.schema(
     _PLACE
     | {"window": pa.int64()}  # a hash of the word and those around it
-    | {"draw": pa.int64()}  # a seeded hash of the place: a cap keeps the lowest
+    | {"kept": pa.bool_()}  # false if the condition has thinned it away
 )
 CHOSEN = pa.schema(_PLACE | {"seen": pa.bool_()})  # whether the training half has the same window
 
 
+class Limits(NamedTuple):
+    """Which occurrences become trials. A cap of 0 takes all."""
+
+    items: int  # the cap on a pair's test items or, if `items_by_word`, on a word's
+    items_by_word: bool
+    examples: int  # the cap on a word's training examples
+    drop_seen: bool
+
+    @classmethod
+    def of(cls, settings: PairSettings, conditions: Sequence[Condition]) -> "Limits":
+        """In a design, a word gets its share of the pair's cap, and so the same items with any partner."""
+        by_word = len(conditions) > 1 or conditions[0].thins
+        items = (
+            -(-settings.max_items // max(condition.meanings for condition in conditions))
+            if by_word
+            else settings.max_items
+        )
+        return cls(items, by_word, settings.max_examples, settings.drop_seen_items)
+
+
 def find_occurrences(corpus: Corpus, block: int, seed: int) -> pa.Table:
     """A row of OCCURRENCES for each token, in one block, of a word of the corpus's pseudo-words."""
-    documents, table = Corpus(corpus.folder).block(block), corpus.table(block)
-    pairs, ranks = np.full((2, len(documents.vocabulary)), -1)
+    (found, passages), table = corpus.occurrences(block), corpus.table(block)
+    pairs, ranks = np.full((2, len(found.vocabulary)), -1)
     for pair, words in enumerate(corpus.pseudo_words):
-        ids = documents.vocabulary.ids(words)
+        ids = found.vocabulary.ids(words)
         pairs[ids], ranks[ids] = pair, np.arange(1, len(words) + 1)
-    places = np.flatnonzero((pairs >= 0)[documents.ids])
-    rows = np.searchsorted(documents.offsets, places, "right") - 1
-    found = Occurrences(documents, rows, places - documents.offsets[rows])
-    passages, train = corpus.starts[block] + rows, block < corpus.facts["train_blocks"]
+    train, rows = block < corpus.train_blocks, found.rows
     window = np.column_stack([found.window(REPEAT_WINDOW), found.ids]).astype(np.int64)
     columns = {
         "pair": pairs[found.ids],
@@ -54,16 +79,22 @@ def find_occurrences(corpus: Corpus, block: int, seed: int) -> pa.Table:
         "train": np.full(len(found), train),
         "context": pa.nulls(len(found), pa.string()) if train else contexts_of(found),
         "window": window @ np.random.default_rng(0).integers(2**62, size=window.shape[1]),
+        "kept": corpus.kept(found.ids, passages, found.positions),
         # Spark has no unsigned numbers. This shift keeps their order.
         "draw": (position_hashes(seed, passages, found.positions) - np.uint64(2**63)).view(np.int64),
     }
-    return pa.table(columns, OCCURRENCES)
+    return pa.table(columns).select(OCCURRENCES.names).cast(OCCURRENCES)
 
 
-def write_pseudo_trials(chosen: pa.Table, pseudo_words: PseudoWords, folder: Path) -> None:
+def write_pseudo_trials(chosen: pa.Table, pseudo_words: PseudoWords, limits: Limits, folder: Path) -> None:
     """Writes rows of CHOSEN as trials: those of the training half are examples, and the others items."""
     chosen = chosen.sort_by([(name, "ascending") for name in ("pair", "passage", "token")])
-    train, seen = chosen["train"].to_numpy(), chosen["seen"].to_numpy()
+    tested = ~chosen["train"].to_numpy()
+    seen = tested & chosen["seen"].to_numpy()
+    if limits.drop_seen:
+        _check_halves_differ(chosen.filter(seen), int(tested.sum()))
+        chosen = chosen.filter(~seen)
+    train = chosen["train"].to_numpy()
     words = pa.array([word for merged in pseudo_words for word in merged], pa.string())
     meanings = pa.table(
         {
@@ -79,5 +110,15 @@ def write_pseudo_trials(chosen: pa.Table, pseudo_words: PseudoWords, folder: Pat
         | {"word": own["word"], "gold": own["label"], "accepted": own["cues"]}
         | {"default": words.take(dominant), "fold": np.where(train, EXAMPLE, 0), "example": train}
     )
-    facts = {"items": int((~train).sum()), "items_seen_in_training": int((seen & ~train).sum())}
+    facts = {"items": int((~train).sum()), "items_seen_in_training": int(seen.sum())}
+    facts["groups"] = write_groups(chosen, len(pseudo_words), limits.examples, folder)
     write_trials(folder, trials, meanings, facts, SHARD_OCCURRENCES)
+
+
+def _check_halves_differ(seen: pa.Table, items: int) -> None:
+    if len(seen) > MAX_SEEN * items:
+        raise UserError(
+            f"The test half repeats the training half: {len(seen) / items:.0%} of the test items stand there "
+            f"with the same {REPEAT_WINDOW} words on each side, as in '{seen['context'][0]}'.\n"
+            "Remove the copies from the corpus, or set pairs.drop_seen_items = false to score them."
+        )

@@ -7,14 +7,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from udfs.experiment.layout import WHOLE, Layout
+from udfs.experiment.layout import WHOLE, Layout, floats
 from udfs.experiment.scores import summarise, word_scores
 from udfs.experiment.statistics import run_tests
 from udfs.models.base import Model
 from udfs.storage import read_parquet
 
 # There are no simulations here. The empty `sim` lets users stack these tables on those of pseudo-homonyms.
-LAYOUT = Layout("word", {"sim": WHOLE}, more_rates=("sense_recall",))
+LAYOUT = Layout("word", {"sim": WHOLE})
 
 
 def write_sense_tables(folder: Path, tallies: pa.Table, trials: Path, models: Mapping[str, Model]) -> None:
@@ -25,6 +25,7 @@ def write_sense_tables(folder: Path, tallies: pa.Table, trials: Path, models: Ma
     scores = word_scores(
         counts.assign(model=np.array(list(models), object)[counts.source]), ["model", "word"]
     )
-    LAYOUT.write_scores(folder, scores)
-    LAYOUT.write_summary(folder, summarise(scores, "word"), models)
+    scores = scores.merge(read_parquet(trials / "words.parquet").to_pandas(), "left", on="word")
+    LAYOUT.write_scores(folder, scores, floats("sense_recall"))
+    LAYOUT.write_summary(folder, summarise(scores, "word"), models, floats("sense_recall"))
     LAYOUT.write_tests(folder, run_tests(scores))

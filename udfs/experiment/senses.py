@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.parquet as pq
 
 from conf.schema import SenseSettings
 from udfs.corpus.documents import Documents, Occurrences
@@ -60,12 +61,24 @@ def write_sense_trials(data: SenseData, corpus: Path, settings: SenseSettings, f
         for word, sense in sorted({*numbers, *data.cues})
         if word in tested_words
     ]
+    pq.write_table(_train_dominance(taught, trials), folder / "words.parquet")
     facts = {
         "items": int((fold != EXAMPLE).sum()),
         "words": len(tested_words),
         "cross_validated": data.cross_validated,
     }
     write_trials(folder, trials, pa.Table.from_pylist(meanings, MEANINGS), facts, SHARD_OCCURRENCES)
+
+
+def _train_dominance(taught: list[tuple[str, str]], trials: pa.Table) -> pa.Table:
+    """For each tested word, its dominant sense's share of the training rows; null if there are none."""
+    of_sense, of_word = Counter(taught), Counter(word for word, _ in taught)
+    items = trials.filter(trials["fold"].to_numpy() != EXAMPLE)
+    dominant = dict(zip(items["word"].to_pylist(), items["default"].to_pylist(), strict=True))
+    shares = [
+        of_sense[word, sense] / of_word[word] if of_word[word] else None for word, sense in dominant.items()
+    ]
+    return pa.table({"word": list(dominant), "train_dominance": pa.array(shares, pa.float64())})
 
 
 def _commonest(meanings: list[tuple[str, str]], training: np.ndarray) -> dict[str, str]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from tempfile import mkdtemp
 
 from udfs.corpus.documents import Documents
-from udfs.models.base import Artefacts, BlockRecipe, Recipe, Requirement, Training, WholeRecipe
+from udfs.models.base import Artefacts, BlockRecipe, Model, Recipe, Requirement, Training, WholeRecipe
 from udfs.storage import MANIFEST
 
 
@@ -15,6 +15,15 @@ def identity(recipe: Recipe) -> str:
     """Equal for recipes that build the same artefact from the same text."""
     settings = recipe.model_dump(mode="json", exclude=set(recipe.readout_settings))
     return json.dumps([type(recipe).__module__, type(recipe).__qualname__, settings])
+
+
+def retention_needs(model: Model) -> dict[str, Requirement]:
+    """A model's `word_recipes` on both texts, under names such as "original space" and "rewritten space"."""
+    return {
+        f"{text} {name}": Requirement(recipe, rewritten=text == "rewritten")
+        for name, recipe in (model.word_recipes() or {}).items()
+        for text in ("original", "rewritten")
+    }
 
 
 def part_folder(folder: Path, block: int) -> Path:

@@ -66,6 +66,29 @@ def resolve(names: Sequence[str], tables: Tables, folder: Path = Path()) -> dict
     return models
 
 
+def random_controls(models: Mapping[str, Model]) -> dict[str, tuple[str, Model]]:
+    """For each rule over a space, the name and the model of the same rule over random vectors.
+
+    A control that is among `models` already keeps its name, and rules with equal controls share one.
+
+    >>> {rule: name for rule, (name, _) in random_controls(resolve(["cbow", "ridge"], {})).items()}
+    {'ridge': 'ridge-random'}
+    """
+    known, controls = dict(models), {}
+    for rule, model in models.items():
+        if control := model.random_control():
+            name = next(
+                (name for name, other in known.items() if describe(other) == describe(control)),
+                f"{rule}-random",
+            )
+            if describe(known.setdefault(name, control)) != describe(control):
+                raise UserError(
+                    f"'{name}' is the name of the control for '{rule}'. Call your model something else."
+                )
+            controls[rule] = name, control
+    return controls
+
+
 def describe(model: Model) -> dict[str, Any]:
     """A model's type and all of its settings, as JSON that is also a valid `[models.NAME]` table."""
     path = f"{type(model).__module__}:{type(model).__qualname__}"
@@ -97,10 +120,8 @@ class _Catalogue:
             raise UserError(f"[models.{name}] refers to itself, by way of {' -> '.join(within)}.")
         if name not in self.tables and name not in TYPES:
             raise UserError(f"Unknown model '{name}'. {suggest(name, {*TYPES, *self.tables})}")
-        if name == "baseline":
-            raise UserError(
-                "The tables use the name 'baseline' for the baseline. Call the model something else."
-            )
+        if name in ("baseline", "floor", "chance"):
+            raise UserError(f"The tests compare models with '{name}'. Call the model something else.")
         if not re.fullmatch(r"\w[\w.-]*", name):
             raise UserError(f"The model name '{name}' may hold only letters, digits, '-', '_' and '.'.")
         table = dict(self.tables.get(name, {}))

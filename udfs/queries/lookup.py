@@ -11,7 +11,7 @@ from udfs.arrays import Bools, Floats
 from udfs.models.saved import SavedModel
 from udfs.models.space import Space
 from udfs.queries.spelling import Spellings
-from udfs.tables.words import one_word
+from udfs.tables.cells import one_word
 
 
 class Lookup:

@@ -19,9 +19,9 @@ from udfs.queries.readings import (
     read,
 )
 from udfs.queries.scores import Score, over_seeds, scores_of
+from udfs.tables.cells import one_word
 from udfs.tables.reader import Table, key_of, read_table
 from udfs.tables.sentences import locate
-from udfs.tables.words import one_word
 
 Columns = dict[str, list[Any]]
 

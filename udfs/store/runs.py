@@ -11,11 +11,10 @@ from uuid import uuid4
 
 from filelock import FileLock
 
-from udfs.storage import read_json, write_json
+from udfs.storage import RECORD, read_json, write_json
 from udfs.store.artefacts import Source
 from udfs.store.fingerprints import digest
 
-RECORD = "run.json"
 SET_ASIDE = "set-aside"
 
 

@@ -7,8 +7,8 @@ from typing import Literal, NamedTuple
 
 from conf.errors import UserError
 from udfs.corpus.tokenizer import spans_of, words_of
+from udfs.tables.cells import one_word
 from udfs.tables.reader import key_of, read_table
-from udfs.tables.words import one_word
 
 Split = Literal["train", "test"]
 

@@ -4,7 +4,9 @@ import pyarrow.parquet as pq
 import pytest
 
 from conf.errors import UserError
-from udfs.tables.words import read_homonyms, read_pair_table, read_word_list
+from udfs.tables.homonyms import read_homonyms
+from udfs.tables.pairs import read_pair_table
+from udfs.tables.word_lists import read_word_list
 
 
 def read_pairs(path):

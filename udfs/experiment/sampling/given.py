@@ -26,6 +26,11 @@ def given_words(study: Study) -> Choice:
     _refuse((fault for row in rows for fault in _shortfalls(study, row)), ", or ask for less in the settings")
 
     notes = []
+    if stopped := [word for row in rows for word in row if word in vocabulary.stop_words]:
+        words = _listed(iter(stopped), ", ")
+        notes.append(
+            f"--pairs has stop words ({words}). ITS, for one, has no vectors for them, and falls back."
+        )
     test = study.counts["test"].to_numpy()
     scarce = [word for row in rows for word in row[1:] if test[vocabulary.index[word]] < MIN_TEST]
     if study.thins and scarce:

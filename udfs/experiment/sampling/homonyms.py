@@ -8,7 +8,7 @@ from udfs.arrays import Bools
 from udfs.experiment.sampling.pool import Pool
 from udfs.experiment.sampling.rules import Candidates
 from udfs.experiment.sampling.study import MIN_TEST, Target
-from udfs.tables.words import Homonyms
+from udfs.tables.homonyms import Homonyms
 
 # Deciles, and homonyms of each length, computed from eDom (Armstrong, Tokowicz & Plaut 2012).
 DOMINANCE = (0.500, 0.565, 0.631, 0.699, 0.760, 0.806, 0.853, 0.890, 0.929, 0.960, 1.0)

@@ -16,7 +16,7 @@ from udfs.experiment.sampling.study import Chooser, Study
 from udfs.experiment.sampling.tables import describe
 from udfs.experiment.sampling.thinning import thinnings
 from udfs.storage import write_json
-from udfs.tables.words import Homonyms
+from udfs.tables.homonyms import Homonyms
 
 
 @dataclass(frozen=True)

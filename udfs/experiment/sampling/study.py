@@ -15,7 +15,7 @@ from udfs.experiment.sampling.fractions import Part, parts_of
 from udfs.experiment.sampling.relatedness import Relatedness, reference_space
 from udfs.experiment.sampling.soundness import Sound, sound_words
 from udfs.storage import read_parquet
-from udfs.tables.words import Homonyms
+from udfs.tables.homonyms import Homonyms
 
 MIN_TEST = 5  # occurrences of each rarer word, in a study that thins
 

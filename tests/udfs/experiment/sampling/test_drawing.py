@@ -15,7 +15,7 @@ from udfs.experiment.sampling.classes import classes_of
 from udfs.experiment.sampling.forms import same_family
 from udfs.experiment.sampling.relatedness import Relatedness, reference_space
 from udfs.experiment.sampling.study import Choice, PseudoWord
-from udfs.tables.words import Homonyms, read_homonyms
+from udfs.tables.homonyms import Homonyms, read_homonyms
 
 TOPIC = {word: number for number, words in enumerate(corpora.topics()) for word in words}
 

@@ -8,7 +8,7 @@ from udfs.corpus.layouts import layout_of, read_documents
 from udfs.corpus.tokenizer import words_of
 from udfs.experiment.sampling.soundness import sound_words
 from udfs.storage import read_parquet
-from udfs.tables.words import read_homonyms
+from udfs.tables.homonyms import read_homonyms
 
 ENGLISH = (
     "Gardens are in the gardens of Boston, and the IgG of a semi-liquid is in the mills. It was the "
