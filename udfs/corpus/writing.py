@@ -16,6 +16,8 @@ WRITING = ("opening", "capitalised", "acronym", "hyphenated")
 
 _BETWEEN_COMPOUNDS = r"[^\pL\pM\pN\p{Cf}'’‐‑-]+|--+"  # two hyphens are a dash
 _APOSTROPHES = "'’"
+# For each byte, whether it is a capital, a hyphen, or the start of a character beyond ASCII.
+_MARKED = bytes(chr(byte) in "ABCDEFGHIJKLMNOPQRSTUVWXYZ-" or byte >= 0xC0 for byte in range(256))
 
 
 def count_writing(texts: pa.ChunkedArray, words: pa.ChunkedArray) -> dict[str, Ints]:
@@ -64,7 +66,7 @@ def _marked_pieces(texts: pa.ChunkedArray) -> tuple[pa.Array, Bools]:
     data = b" . ".join([b"   ", *texts.cast(pa.large_binary()).to_pylist(), b""])
     codes = np.frombuffer(data, np.uint8)
     spaces = np.flatnonzero(codes <= ord(" "))
-    marks = np.flatnonzero(_within(codes, "A", "Z") | (codes == ord("-")) | (codes >= 0xC0))
+    marks = np.flatnonzero(np.frombuffer(data.translate(_MARKED), bool))
     numbers = np.searchsorted(spaces, marks) - 1
     numbers = numbers[np.diff(numbers, prepend=-1) > 0]
     pieces = pa.LargeStringArray.from_buffers(len(spaces) - 1, pa.py_buffer(spaces + 1), pa.py_buffer(data))
@@ -76,10 +78,6 @@ def _marked_pieces(texts: pa.ChunkedArray) -> tuple[pa.Array, Bools]:
     after_stop = np.isin(before, list(b".!?:\"'")) | after_sign
     quoted = np.isin(first, list(b"\"'\xe2\xc2"))
     return pieces.take(numbers), np.asarray(after_stop | quoted)
-
-
-def _within(codes: Ints, low: str, high: str) -> Bools:
-    return (codes >= ord(low)) & (codes <= ord(high))
 
 
 def _words_in(pieces: pa.Array) -> tuple[pa.Array, Ints, Bools]:

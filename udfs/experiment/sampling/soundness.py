@@ -19,6 +19,7 @@ MIN_INSIDE = 0.25  # the share of its occurrences that must be inside sentences,
 MAX_HYPHENS = 0.25
 MAX_DRIFT = 2.0  # the ratio of its rates in the two halves
 MIN_CASED = 0.01  # the share of tokens with a first capital, in a text that uses capitals
+MAX_A_PASSAGE = 2  # without capitals: a word's mean count in the passages that hold it
 MIN_COVER = 0.2  # the share of tokens that a language's function words cover, in a text of that language
 COMMONEST = 400  # words that count as function words, in a language that has no list
 MIN_DETERMINED = 0.08  # the share of a German noun's occurrences that follow one of DETERMINERS
@@ -143,17 +144,19 @@ def _determined(corpus: Corpus) -> Bools:
 
 
 def _inflecting(vocabulary: Vocabulary, candidates: Bools) -> Bools:
-    """The English candidates that occur in another regular form too, which names seldom do.
+    """The English candidates that are unlike names, judged without capitals.
 
-    If under a third do, the text is lemmatised or made up, and all of the candidates stay.
+    Such a word occurs in all the forms of a regular verb, or has an adverb in -ly, and does not cluster in
+    few passages. A plural shows nothing, since names and acronyms have those too. If under a tenth of the
+    candidates inflect, the text is lemmatised or made up, and all of them stay.
     """
+    index, counts = vocabulary.index, vocabulary.counts
     inflecting = np.zeros(len(vocabulary), bool)
-    for base in vocabulary.trained[vocabulary.counts[vocabulary.trained] >= 2].tolist():
-        word = vocabulary.words[base]
-        forms = [
-            vocabulary.index[form] for form in (*inflections(word), word + "ly") if form in vocabulary.index
-        ]
-        if forms and len(word) > 3:
-            inflecting[[base, *forms]] = True
+    for word in vocabulary.spell(np.flatnonzero(counts >= 2)):
+        for forms in ([word, *inflections(word)], [word, word + "ly"]):
+            if len(word) > 3 and all(form in index for form in forms):
+                inflecting[vocabulary.ids(forms)] = True
     inflecting &= candidates
-    return inflecting if 3 * inflecting.sum() >= candidates.sum() else candidates
+    if 10 * inflecting.sum() < candidates.sum():
+        return candidates
+    return np.asarray(inflecting & (counts <= MAX_A_PASSAGE * vocabulary.passage_counts))

@@ -47,8 +47,8 @@ def test_a_word_must_be_about_as_frequent_in_both_halves(corpus_of):
 
 @pytest.mark.parametrize("case", [str.lower, str.upper])
 def test_english_without_capitals_keeps_the_words_that_inflect_and_says_so(corpus_of, case):
-    words, notes = sound(corpus_of(repeated(case(ENGLISH))))
-    assert words == {"garden", "gardens", "teacher", "teachers"}
+    words, notes = sound(corpus_of(repeated(case(f"{ENGLISH} We gardened, as gardening is slow, slowly."))))
+    assert words == {"garden", "gardens", "gardened", "gardening", "slow", "slowly"}
     assert "does not mark names with capitals" in notes
 
 
