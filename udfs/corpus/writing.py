@@ -16,8 +16,6 @@ WRITING = ("opening", "capitalised", "acronym", "hyphenated")
 
 _BETWEEN_COMPOUNDS = r"[^\pL\pM\pN\p{Cf}'’‐‑-]+|--+"  # two hyphens are a dash
 _APOSTROPHES = "'’"
-# For each byte, whether it is a capital, a hyphen, or the start of a character beyond ASCII.
-_MARKED = bytes(chr(byte) in "ABCDEFGHIJKLMNOPQRSTUVWXYZ-" or byte >= 0xC0 for byte in range(256))
 
 
 def count_writing(texts: pa.ChunkedArray, words: pa.ChunkedArray) -> dict[str, Ints]:
@@ -66,8 +64,10 @@ def _marked_pieces(texts: pa.ChunkedArray) -> tuple[pa.Array, Bools]:
     data = b" . ".join([b"   ", *texts.cast(pa.large_binary()).to_pylist(), b""])
     codes = np.frombuffer(data, np.uint8)
     spaces = np.flatnonzero(codes <= ord(" "))
-    marks = np.flatnonzero(np.frombuffer(data.translate(_MARKED), bool))
-    numbers = np.searchsorted(spaces, marks) - 1
+    marked = codes - np.uint8(ord("A")) < 26  # a byte below A wraps round to a large number
+    marked |= codes == ord("-")
+    marked |= codes >= 0xC0  # the first byte of a character beyond ASCII
+    numbers = np.searchsorted(spaces, np.flatnonzero(marked)) - 1
     numbers = numbers[np.diff(numbers, prepend=-1) > 0]
     pieces = pa.LargeStringArray.from_buffers(len(spaces) - 1, pa.py_buffer(spaces + 1), pa.py_buffer(data))
 
@@ -82,7 +82,8 @@ def _marked_pieces(texts: pa.ChunkedArray) -> tuple[pa.Array, Bools]:
 
 def _words_in(pieces: pa.Array) -> tuple[pa.Array, Ints, Bools]:
     """The words of the pieces as they are written, each one's piece, and whether it touches a hyphen."""
-    compounds = pc.split_pattern_regex(pieces, _BETWEEN_COMPOUNDS)
+    # Trimming first is quicker, since the pattern then finds nothing in most pieces.
+    compounds = pc.split_pattern_regex(pc.ascii_trim(pieces, " .,;:()"), _BETWEEN_COMPOUNDS)
     plain_hyphens = pc.replace_substring(pc.replace_substring(compounds.flatten(), "‐", "-"), "‑", "-")
     parts = pc.split_pattern(plain_hyphens, "-")
     compound = pc.list_parent_indices(parts).to_numpy()
