@@ -2,9 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -63,7 +63,7 @@ def starts_of(text: str, positions: Sequence[int]) -> list[int]:
     >>> starts_of("A muddy bank.", [1, 2])
     [2, 8]
     """
-    matches = (_ASCII_WORD if text.isascii() else _WORD).finditer(text)
+    matches: Iterator[Any] = (_ASCII_WORD if text.isascii() else _WORD).finditer(text)
     starts, passed = [], 0
     for position in positions:
         starts.append(next(islice(matches, position - passed, None)).start())

@@ -82,11 +82,7 @@ WRITERS = {
     "conllu": ("a.conllu", "auto", each(parsed)),
     "conllu-unnamed": ("a.txt", "auto", each(parsed)),
     "jsonl-unnamed": ("wiki_00", "auto", each(lambda text: json.dumps({"id": 1, "text": text}) + "\n")),
-    "wikiextractor": (
-        "a",
-        "auto",
-        each(lambda text: f'<doc id="1" url="u" title="T">\nT\n\n{text}\n</doc>\n'),
-    ),
+    "wikiextractor": ("a", "auto", each('<doc id="1" url="u" title="T">\nT\n\n{}\n</doc>\n'.format)),
     "xml": ("a", "auto", each(lambda text: f"<doc n='1'><p>{wrapped(text)}</p></doc>\n")),
     "html": ("a.html", "paragraphs", each(lambda text: f"<p>{wrapped(text)}\n")),
 }
