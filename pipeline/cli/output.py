@@ -1,6 +1,7 @@
 """Results as a table, CSV or JSON."""
 
 import csv
+import io
 import json
 import re
 import sys
@@ -12,6 +13,7 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from conf.errors import UserError
+from pipeline.cli.saving import save
 from pipeline.terminal import print_table
 
 Row = Mapping[str, Any]
@@ -22,6 +24,7 @@ _NUMBER = re.compile(r"\s*[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?%?\s*")
 
 
 def add_output(parser: ArgumentParser) -> None:
+    """Declares --format and --output, which `write_rows` reads."""
     parser.add_argument("--format", choices=["table", "csv", "json"], help="a table, unless --output tells")
     parser.add_argument("--output", type=Path, metavar="FILE", help="write to a .csv, .json or .txt file")
 
@@ -38,20 +41,24 @@ def write_rows(rows: Sequence[Row], given: Namespace, repeated: Sequence[str] = 
         )
     if (table := getattr(given, "table", None)) and given.output.exists() and given.output.samefile(table):
         raise UserError(f"--output would overwrite {table}. Name another file.")
+    text = io.StringIO(newline="")
+    _write(rows, form, text, repeated)
     # Excel reads a CSV file as UTF-8 only if it starts with a byte-order mark.
-    with given.output.open("w", encoding="utf-8-sig" if form == "csv" else "utf-8", newline="") as stream:
-        _write(rows, form, stream, repeated)
+    save(given.output, text.getvalue().encode("utf-8-sig" if form == "csv" else "utf-8"))
 
 
 def rows_of(columns: Mapping[str, Sequence[Any]]) -> list[Row]:
+    """Named columns of one length, as rows."""
     return [dict(zip(columns, cells, strict=True)) for cells in zip(*columns.values(), strict=True)]
 
 
 def score_rows(scores: Iterable[Any], label: str, seeds: int) -> list[Row]:
+    """A row for each score, whose own label is in the column `label`."""
     return [{label: score.label} | cosine_cells(score, seeds) for score in scores]
 
 
 def cosine_cells(score: Any, seeds: int) -> dict[str, Any]:
+    """A score's cosine and, if there are several seeds, its standard deviation over them."""
     return {"cosine": score.cosine} | ({"sd": score.sd} if seeds > 1 else {})
 
 
