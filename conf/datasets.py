@@ -29,7 +29,7 @@ class Dataset:
     licence: str
     citation: str  # a key of citations.toml
     sources: Sequence[Source] = ()
-    nltk: str = ""  # its package, if it comes from NLTK's downloader
+    nltk: str = ""  # its package, if it is one of NLTK's
 
     @property
     def origin(self) -> str:

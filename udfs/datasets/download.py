@@ -1,10 +1,11 @@
 """Where public data sets are kept, and how they get there."""
 
+import hashlib
 import os
 import shutil
 import subprocess
 import zipfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from importlib.resources.abc import Traversable
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -16,6 +17,7 @@ from conf.errors import UserError, suggest
 
 Progress = Callable[[int, int], None]  # told the steps done, and the steps in all
 
+NLTK_INDEX = "https://raw.githubusercontent.com/nltk/nltk_data/gh-pages/index.xml"
 _CURE = "Check the network, or run `make fetch` where there is one and point $HOMONYMLAB_DATA at a copy."
 # Never ask for a password, give up on a stalled line, and leave line endings as they are.
 _GIT_OPTIONS = ("credential.helper=", "http.lowSpeedLimit=1", "http.lowSpeedTime=60", "core.autocrlf=false")
@@ -30,6 +32,7 @@ def cache_folder() -> Path:
 
 
 def data_folder() -> Path:
+    """The folder of all data sets: $HOMONYMLAB_DATA, or else the cache folder."""
     return Path(os.environ.get("HOMONYMLAB_DATA") or cache_folder()).expanduser().absolute()
 
 
@@ -43,6 +46,7 @@ def location(name: str) -> Path:
 
 
 def present(name: str) -> bool:
+    """Whether a data set has been downloaded."""
     return location(name).exists()
 
 
@@ -68,7 +72,7 @@ def download(name: str, progress: Progress = lambda done, steps: None) -> None:
     target, dataset = location(name), DATASETS[name]
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(data_folder() / f".{name}.lock"):
+        with FileLock(data_folder() / f".{name}.lock", mode=0o664):  # a colleague may be the next to try
             if present(name):
                 return
             for abandoned in data_folder().glob(f".{name}.part-*"):
@@ -112,16 +116,38 @@ def _from_books(dataset: Dataset, scratch: Path, progress: Progress) -> Path:
 
 
 def _from_nltk(dataset: Dataset, scratch: Path, progress: Progress) -> Path:
-    from nltk.downloader import Downloader, ErrorMessage, ProgressMessage
+    """Not through NLTK's downloader, which refuses proxies and folders that a group may write to."""
+    from xml.etree.ElementTree import ParseError, fromstring
 
-    for message in Downloader(download_dir=str(scratch)).incr_download(dataset.nltk, str(scratch)):
-        if isinstance(message, ErrorMessage):
-            reason = " ".join(str(message.message).split())
-            raise UserError(f"Cannot download {dataset.origin} ({reason}).\n{_CURE}")
-        if isinstance(message, ProgressMessage):
-            progress(int(message.progress), 100)
-    # NLTK's file is private. A copy follows the umask, so that a lab can share one data folder.
-    return shutil.copyfile(scratch / "corpora" / f"{dataset.nltk}.zip", scratch / "kept.zip")
+    try:
+        package = fromstring(b"".join(_pieces(NLTK_INDEX))).find(f".//package[@id='{dataset.nltk}']")
+    except ParseError:  # such as a network's log-in page
+        package = None
+    if package is None:
+        raise UserError(f"Cannot download {dataset.origin} ({NLTK_INDEX} does not list it).\n{_CURE}")
+    zipped, url = scratch / "kept.zip", package.attrib["url"]
+    size = int(package.attrib["size"])
+    progress(0, 100)
+    with zipped.open("wb") as stream:
+        for piece in _pieces(url):
+            stream.write(piece)
+            progress(100 * stream.tell() // size, 100)
+    if hashlib.md5(zipped.read_bytes(), usedforsecurity=False).hexdigest() != package.attrib["checksum"]:
+        raise UserError(f"Cannot download {url} (it arrived damaged).\n{_CURE}")
+    return zipped
+
+
+def _pieces(url: str) -> Iterator[bytes]:
+    """What a web address holds, fetched through the user's proxy if there is one."""
+    from http.client import HTTPException
+    from urllib.request import build_opener
+
+    try:
+        with build_opener().open(url, timeout=60) as response:
+            while piece := response.read(2**18):
+                yield piece
+    except (OSError, HTTPException) as error:
+        raise UserError(f"Cannot download {url} ({getattr(error, 'reason', error)}).\n{_CURE}") from error
 
 
 def _check_out(source: Source, patterns: Sequence[str], clone: Path) -> Path:

@@ -1,10 +1,15 @@
 import gzip
 import hashlib
+import io
+import os
 import subprocess
 import tomllib
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from importlib.resources import files
+from threading import Thread
 
 import pytest
 
@@ -118,33 +123,87 @@ def test_downloads_go_to_the_cache_folder_by_default(monkeypatch):
         location("eDom")
 
 
-def test_nltk_sets_come_through_its_downloader(data, tmp_path, declare, monkeypatch):
-    import nltk
+@contextmanager
+def serving(answer):
+    """A web server on loopback. `answer` turns what is asked for into bytes, or None if there are none."""
 
-    server = tmp_path / "server"
-    server.mkdir()
-    monkeypatch.setattr(nltk.downloader.Downloader, "DEFAULT_URL", (server / "index.xml").as_uri())
-    monkeypatch.setattr(nltk.data, "path", [str(server)])
-    declare("nltk_data/corpora/toy", nltk="toy")
-    with pytest.raises(UserError, match="Cannot download NLTK's package toy"):
-        download("toy")
-    assert not present("toy")
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            body = answer(self.path)
+            self.send_response(404 if body is None else 200)
+            self.end_headers()
+            self.wfile.write(body or b"")
 
-    with zipfile.ZipFile(server / "toy.zip", "w") as archive:
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
+
+
+@pytest.fixture
+def nltk_site(data, declare, monkeypatch):
+    """A mock of NLTK's site, with the package `toy`. Gives its address, and its pages for a test to spoil."""
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
         archive.writestr("toy/a.txt", "a")
-    package = (server / "toy.zip").read_bytes()
-    (server / "index.xml").write_text(
-        f'<nltk_data><packages><package id="toy" subdir="corpora" url="{(server / "toy.zip").as_uri()}" '
-        f'size="{len(package)}" unzipped_size="1" unzip="1" checksum="{hashlib.md5(package).hexdigest()}" '
-        f'sha256_checksum="{hashlib.sha256(package).hexdigest()}"/>'
-        "</packages></nltk_data>"
-    )
-    steps = []
-    download("toy", lambda *step: steps.append(step))
+    pages = {"/toy.zip": packed.getvalue()}
+    with serving(pages.get) as address:
+        pages["/index.xml"] = (
+            f'<nltk_data><packages><package id="toy" url="{address}/toy.zip" size="{len(packed.getvalue())}" '
+            f'checksum="{hashlib.md5(packed.getvalue()).hexdigest()}"/></packages></nltk_data>'
+        ).encode()
+        monkeypatch.setattr("udfs.datasets.download.NLTK_INDEX", f"{address}/index.xml")
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        declare("nltk_data/corpora/toy", nltk="toy")
+        yield address, pages
+
+
+def test_an_nltk_set_arrives_for_the_whole_group_under_umask_002(data, nltk_site):
+    steps, umask = [], os.umask(0o002)
+    try:
+        download("toy", lambda *step: steps.append(step))
+    finally:
+        os.umask(umask)
     assert (contents("toy") / "a.txt").read_text() == "a"
     assert visible(data) == ["nltk_data", "nltk_data/corpora", "nltk_data/corpora/toy.zip"]
-    assert steps[0] == (0, 100)
-    assert location("toy").stat().st_mode == (server / "toy.zip").stat().st_mode
+    assert steps == [(0, 100), (100, 100)]
+    assert location("toy").stat().st_mode & 0o777 == 0o664
+    assert all(path.stat().st_mode & 0o060 == 0o060 for path in data.rglob("*"))
+
+
+def test_an_nltk_set_comes_through_the_users_proxy(nltk_site, monkeypatch):
+    (address, pages), asked = nltk_site, []
+
+    def relay(url):
+        asked.append(url)
+        return pages.get(url.removeprefix(address))
+
+    with serving(relay) as proxy:
+        monkeypatch.setenv("http_proxy", proxy)
+        monkeypatch.setenv("no_proxy", "")
+        download("toy")
+    assert asked == [f"{address}/index.xml", f"{address}/toy.zip"]
+    assert (contents("toy") / "a.txt").read_text() == "a"
+
+
+@pytest.mark.parametrize(
+    ("page", "content", "cause"),
+    [
+        ("/index.xml", None, "Not Found"),
+        ("/index.xml", b"<html>Log in<br></html>", "does not list it"),
+        ("/index.xml", b"<nltk_data/>", "does not list it"),
+        ("/toy.zip", None, "Not Found"),
+        ("/toy.zip", b"PK", "arrived damaged"),
+    ],
+)
+def test_a_failed_nltk_download_leaves_nothing_and_names_the_cause(data, nltk_site, page, content, cause):
+    nltk_site[1][page] = content
+    with pytest.raises(UserError, match=rf"Cannot download .*{cause}.*\n.*make fetch"):
+        download("toy")
+    assert not [path for path in visible(data) if "toy" in path]
 
 
 def test_the_textbook_corpus_keeps_only_prose(data, tmp_path, declare):
