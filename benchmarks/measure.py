@@ -36,7 +36,8 @@ def measure(command: Sequence[object], env: Mapping[str, str] | None = None) -> 
             with suppress(psutil.Error):
                 own = process.memory_info().rss / GB
                 others = [
-                    (child.name(), child.memory_info().rss / GB) for child in process.children(recursive=True)
+                    (child.name().lower(), child.memory_info().rss / GB)
+                    for child in process.children(recursive=True)
                 ]
                 # A child that the JVM has forked, and not yet replaced, would count its memory twice.
                 python = [size for name, size in others if name.startswith("python")]

@@ -142,6 +142,7 @@ def test_the_exit_code_is_passed_on(cluster):
 
 
 @pytest.mark.slow
+@pytest.mark.skipif(not Path("/proc/self/cwd").exists(), reason="it needs Linux's /proc")
 def test_a_folder_that_executors_do_not_share_is_refused_before_any_work(cluster, corpus, tmp_path):
     # To each process, /proc/self/cwd is its own working folder.
     out = Path("/proc/self/cwd", os.path.relpath(tmp_path / "out", ROOT))
