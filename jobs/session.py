@@ -19,6 +19,7 @@ WORKER_ENVIRONMENT = {
     "OMP_NUM_THREADS": "1",
     "VECLIB_MAXIMUM_THREADS": "1",
     "PYTHONSAFEPATH": "1",
+    "OBJC_DISABLE_INITIALIZE_FORK_SAFETY": "YES",  # or macOS may abort the workers, which Spark forks
     # glibc would hand each large array back to the kernel, and fault its pages in again for the next one.
     "MALLOC_MMAP_THRESHOLD_": str(32 * 2**20),
     "MALLOC_TRIM_THRESHOLD_": str(256 * 2**20),
@@ -28,6 +29,7 @@ DEFAULTS = {
     "spark.sql.adaptive.enabled": "false",  # it would coalesce the few, heavy groups into one task
     "spark.sql.codegen.wholeStage": "false",  # compiling takes longer than these small plans run
     "spark.sql.execution.arrow.maxRecordsPerBatch": "100000",
+    "spark.python.worker.faulthandler.enabled": "true",  # so that a crash looks different from a kill
     "spark.python.sql.dataFrameDebugging.enabled": "false",
 }
 EMBEDDED = {
@@ -78,6 +80,5 @@ def _embed(settings: dict[str, str], log: Path) -> SparkSession:
     builder = SparkSession.builder.master(f"local[{machine.allocated_cores() or '*'}]")
     with jvm.launching(log) as tuning:
         spark: SparkSession = builder.config(map={**settings, **EMBEDDED, **tuning}).getOrCreate()
-    # This server prints a traceback when the JVM ends before it does.
-    spark.sparkContext._accumulatorServer.handle_error = lambda *request: None  # type: ignore[method-assign]
+    jvm.expect_end(spark.sparkContext)
     return spark

@@ -5,7 +5,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from rich.cells import cell_len
@@ -34,7 +34,10 @@ def step_line(name: str, seconds: float, detail: str) -> None:
 
 @contextmanager
 def progress(name: str, poll: Callable[[], tuple[int, int]]) -> Iterator[None]:
-    """Shows the parts done and the parts in all, as `poll` gives them, while the block runs."""
+    """Shows the parts done and the parts in all, as `poll` gives them, while the block runs.
+
+    `poll` is called from another thread, and never once the block has ended: what it asks may then be gone.
+    """
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 
     screen, ended, start = console(), threading.Event(), time.perf_counter()
@@ -54,17 +57,19 @@ def progress(name: str, poll: Callable[[], tuple[int, int]]) -> Iterator[None]:
             done, total = poll()
             bar.update(task, completed=done, total=total or None)
             if not screen.is_terminal:
-                step_line(
-                    name, time.perf_counter() - start, f"... {done} of {total} parts" if total else "..."
-                )
+                detail = f"... {done} of {total} parts" if total else "..."
+                with suppress(OSError):  # a closed pipe or a full disk is for the main thread to tell
+                    step_line(name, time.perf_counter() - start, detail)
 
-    threading.Thread(target=follow, daemon=True).start()
+    follower = threading.Thread(target=follow, daemon=True)
+    follower.start()
     if screen.is_terminal:
         bar.start()
     try:
         yield
     finally:
         ended.set()
+        follower.join()
         if screen.is_terminal:
             bar.stop()
 

@@ -10,7 +10,7 @@ from importlib.resources import files
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from conf.errors import UserError
+from conf.errors import OutOfMemory, UserError
 from jobs import jvm, machine
 from pipeline import terminal
 
@@ -22,6 +22,8 @@ def set_up() -> None:
     """Does whatever has not been done yet. All that it writes is inside the Python environment."""
     try:
         machine.java_home()
+    except OutOfMemory:
+        raise  # another Java would do no better
     except UserError:
         terminal.say(f"Installing Java from conda-forge into {machine.PRIVATE_JAVA}")
         _install_java()
@@ -59,13 +61,14 @@ def _install_java() -> None:
     except Exception as error:
         raise UserError(
             f"Cannot install Java from conda-forge: {str(error).splitlines()[0]}\n"
-            "Check the network, or install Java 17, 21 or 25 yourself and set JAVA_HOME."
+            "Check the network, or install Java 17 or 21 yourself and set JAVA_HOME."
         ) from error
 
 
 def _rehearse() -> None:
     """Runs a small simulation whose JVM records the classes that it loads, and whose kernels Numba keeps."""
-    archive = jvm.class_archive(machine.java_home())
+    java = machine.java_home()
+    archive = jvm.class_archive(java)
     jvm.SPARK_CONF.mkdir(parents=True, exist_ok=True)
     for outdated in archive.parent.glob("*.jsa"):
         outdated.unlink()
@@ -74,10 +77,19 @@ def _rehearse() -> None:
         Path(scratch, "quick.toml").write_text("[pairs]\ncount = 5\n[models.cbow]\nepochs = 1\n")
         luigi = [sys.executable, "-P", "-m", "luigi", "--module", "pipeline"]
         command = [*luigi, "RunSimulation", "--config", "quick.toml"]
-        environment = os.environ | {jvm.RECORD_CLASSES: str(recorded)}
+        environment = dict(os.environ)
+        if _can_record(java, Path(scratch)):
+            environment[jvm.RECORD_CLASSES] = str(recorded)
         result = subprocess.run(command, cwd=scratch, env=environment, capture_output=True, text=True)
         if result.returncode:
             raise UserError(f"A trial run has failed: {result.stderr.strip()}")
         # A JVM that cannot record classes starts the slower way, and the empty file spares a second try.
         recorded.touch()
         recorded.replace(archive)
+
+
+def _can_record(java: Path, scratch: Path) -> bool:
+    """A Java 17 that came without an archive of its own classes refuses to start when asked to record."""
+    command = [str(java / "bin" / "java"), "-XX:ArchiveClassesAtExit=trial.jsa", "-version"]
+    environment = os.environ | {"LC_ALL": machine.java_locale()}
+    return subprocess.run(command, cwd=scratch, env=environment, capture_output=True).returncode == 0

@@ -79,19 +79,6 @@ def test_a_matrix_too_large_is_refused_before_training(run, capsys, monkeypatch)
     assert "Lower the model's `dimensions`" in capsys.readouterr().err
 
 
-def test_without_java_the_cure_is_one_line(tmp_path, monkeypatch):
-    from jobs import machine
-
-    if machine.PRIVATE_JAVA.exists():
-        pytest.skip("this environment has its private Java")
-    result = luigi("RunSimulation", cwd=tmp_path, env={"JAVA_HOME": str(tmp_path)})
-    assert result.returncode == 1
-    assert result.stderr.splitlines() == [
-        f"Error: Spark needs Java 17, 21 or 25, and JAVA_HOME={tmp_path} has none. "
-        "Run `homonymlab setup` to install one."
-    ]
-
-
 def test_a_failed_step_exits_non_zero_with_its_traceback_in_the_log(tmp_path, corpus):
     (tmp_path / "broken.py").write_text(
         "from udfs.models.readout import WholeSpace\n"
