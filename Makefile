@@ -1,12 +1,13 @@
 # Each target sets up what it needs. ARGS is added to the command: make run ARGS="--corpus my-texts/"
 VENV ?= .venv
 OUT ?= results
+LOWEST ?= build/lowest
 BIN := $(VENV)/bin
 LUIGI := "$(BIN)/luigi" --module pipeline
 SUITABLE := 'import sys; sys.exit(not (3, 11) <= sys.version_info[:2] <= (3, 13))'
 PYTHON ?= $(shell for p in python3 python3.13 python3.12 python3.11; do $$p -c $(SUITABLE) 2>/dev/null && echo $$p && break; done)
 
-.PHONY: run reproduce fetch submit bench test test-all lint clean setup
+.PHONY: run reproduce fetch submit bench test test-all test-lowest lint clean setup
 
 run: setup
 	@$(LUIGI) RunSimulation --sim 1 --out "$(OUT)" $(ARGS)
@@ -18,10 +19,12 @@ fetch: $(VENV)/installed
 	@"$(BIN)/homonymlab" fetch $(ARGS)
 
 # PACKED_ENV is a packed environment for the executors, and SPARK_ARGS goes to spark-submit. See docs/cluster.md.
+# In an ASCII locale, Java could not spell a folder's accents.
 submit: setup
 	@test -n "$(MASTER)" || { echo 'Name the cluster: make submit MASTER=spark://host:7077 ARGS="RunStudy ..."'; exit 2; }
 	@"$(BIN)/homonymlab" archive build/cluster
-	@PATH="$(abspath $(BIN)):$$PATH" JAVA_HOME="$$("$(BIN)/homonymlab" setup --java-home)" \
+	@case "$$(locale charmap 2>/dev/null)" in ANSI_X3.4-1968) export LC_ALL=C.UTF-8;; esac; \
+		PATH="$(abspath $(BIN)):$$PATH" JAVA_HOME="$$("$(BIN)/homonymlab" setup --java-home)" \
 		PYSPARK_DRIVER_PYTHON="$(abspath $(BIN))/python" \
 		PYSPARK_PYTHON="$(if $(PACKED_ENV),./environment/bin/python,$${PYSPARK_PYTHON:-$(abspath $(BIN))/python})" \
 		"$${SPARK_HOME:-$(VENV)}/bin/spark-submit" --master "$(MASTER)" --py-files build/cluster/homonymlab.zip \
@@ -35,6 +38,18 @@ test: lint setup
 
 test-all: lint setup
 	"$(BIN)/pytest" $(ARGS)
+
+# Tests the lowest versions that setup.cfg allows, without PyTorch. They have wheels for Python 3.11.
+test-lowest:
+	python3.11 -m venv --clear "$(LOWEST)"
+	"$(LOWEST)/bin/python" -m pip install --quiet uv
+	"$(LOWEST)/bin/uv" pip install --python "$(LOWEST)" --resolution lowest-direct --editable .
+	"$(LOWEST)/bin/uv" pip freeze --python "$(LOWEST)" --exclude-editable > "$(LOWEST)/versions.txt"
+	"$(LOWEST)/bin/uv" pip install --python "$(LOWEST)" --constraint "$(LOWEST)/versions.txt" \
+		hypothesis openpyxl playwright pytest statsmodels
+	"$(LOWEST)/bin/homonymlab" setup
+	"$(LOWEST)/bin/pytest" -m "not slow" --ignore tests/end_to_end $(ARGS)
+	"$(LOWEST)/bin/pytest" -m "not slow" tests/end_to_end/test_machines.py
 
 lint: $(VENV)/installed-dev
 	"$(BIN)/ruff" check .
