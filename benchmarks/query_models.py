@@ -9,7 +9,6 @@ import numpy as np
 
 from conf.words import HOMONYMS, STOP_WORDS
 from udfs.corpus.documents import Documents
-from udfs.corpus.files import read_lines
 from udfs.corpus.tokenizer import words_of
 from udfs.datasets import coarsewsd20
 from udfs.datasets.aligned import read_comtrans
@@ -17,6 +16,7 @@ from udfs.datasets.download import download, location
 from udfs.models.registry import resolve
 from udfs.models.saved import train_and_save
 from udfs.queries.model import TrainedModel, load_model
+from udfs.reading.text import read_lines
 
 Pairs = list[tuple[str, str]]
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from udfs.corpus.documents import Documents
-from udfs.corpus.files import read_lines
+from udfs.reading.text import read_lines
 
 RARE = 50
 

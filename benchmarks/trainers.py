@@ -18,10 +18,10 @@ from threadpoolctl import threadpool_limits
 from benchmarks.literal_beagle import literal_beagle
 from conf.words import STOP_WORDS
 from udfs.corpus.documents import Documents
-from udfs.corpus.files import read_lines
 from udfs.models.building import fit
 from udfs.models.registry import resolve
 from udfs.models.spaces.beagle import Beagle
+from udfs.reading.text import read_lines
 
 EPOCHS = 5
 LITERAL_SHARE = 0.002  # the literal BEAGLE reads this share of the text, and its time is scaled up

@@ -1,63 +1,108 @@
 """The tables that a command prints at its end. They are read from the run's folder, as a user would."""
 
-from collections.abc import Callable
+from collections.abc import Mapping
 from pathlib import Path
 from statistics import mean
 from typing import Any
 
 from pipeline import terminal
-from udfs.storage import read_json, read_parquet
+from pipeline.report.notes import run_notes
+from udfs.storage import RECORD, read_json, read_parquet
 
-Rows = list[dict[str, Any]]
+Row = dict[str, Any]
+About = Mapping[str, Any]  # run.json
 
 MOST_SIMULATIONS = 5  # with more, only the pooled rows are printed
+RETENTION = (
+    "Retention, the share of a rare meaning that a merged word keeps, is (merged - floor) / (ceiling - floor)."
+    "\nThose are AUCs, on which chance is 0.5. It is given only if the ceiling is reliably above the floor."
+)
 
 
 def show(folder: Path) -> None:
-    about = read_json(folder / "run.json")
-    for file, shape in _TABLES.items():
-        if file in about["files"]:
-            terminal.say("")
-            terminal.print_table(shape(read_parquet(folder / file).to_pylist(), about))
-    if about["task"] == "TrainModels":
-        terminal.say("")
-        terminal.print_table(
+    """Prints a run's main tables, and then its notes. It imports neither pandas nor SciPy, to be quick."""
+    about = read_json(folder / RECORD)
+    tables = {"curve": _curve, "summary": _accuracy, "vector_scores": _vectors, "claims": _claims}
+    for name, shape in tables.items():
+        if f"{name}.parquet" in about["files"]:
+            rows = read_parquet(folder / f"{name}.parquet").to_pylist()
+            _print(shape(rows, about))
+            if name == "summary" and (retention := _retention(rows, about)):
+                _print(retention)
+                terminal.say(RETENTION)
+    if any(file.startswith("models/") for file in about["files"]):
+        seconds = about["model_seconds"]
+        _print(
             [
-                {"model": name, "training seconds": round(seconds["train"]), "saved as": f"models/{name}"}
-                for name, seconds in about["model_seconds"].items()
+                {
+                    "model": name,
+                    "training seconds": round(seconds[name]["train"]),
+                    "saved as": f"models/{name}",
+                }
+                for name in seconds
             ]
         )
-    for note in about.get("corpus", {}).get("notes", []):
+    for note in run_notes(about):
         terminal.say(f"\n{note}")
 
 
-def _summary(rows: Rows, about: dict[str, Any]) -> Rows:
-    sims = len(about.get("simulations", []))
-    crowded = sims > MOST_SIMULATIONS or about["task"] == "Reproduce"
+def _print(rows: list[Row]) -> None:
+    if rows:
+        terminal.say("")
+        terminal.print_table(rows)
+
+
+def _shown(rows: list[Row], about: About) -> list[tuple[Row, Row]]:
+    """The summary's rows that are printed, each with its first cells. A long summary shows only the pooled."""
+    sims, conditions = {row["sim"] for row in rows} - {None}, {row.get("condition") for row in rows}
+    has_pooled = any(row["sim"] is None for row in rows)
+    crowded = len(sims) > MOST_SIMULATIONS or len(conditions) > 1 or "curve.parquet" in about["files"]
+    shown = []
+    for row in rows:
+        if has_pooled and crowded and row["sim"] is not None:
+            continue
+        cells: Row = {"sim": str(row["sim"] or "all")} if sims else {}
+        if len(conditions) > 1:
+            cells["condition"] = row["condition"]
+        shown.append((row, cells | {"model": row["model"]}))
+    return shown
+
+
+def _interval(row: Row, name: str) -> str:
+    low, high = row[f"{name}_low"], row[f"{name}_high"]
+    if low is None or low != low:
+        return "-"
+    return f"{low:.3f}-{high:.3f}" if low >= 0 else f"{low:.3f} to {high:.3f}"
+
+
+def _accuracy(rows: list[Row], about: About) -> list[Row]:
+    table = []
+    for row, cells in _shown(rows, about):
+        cells |= {"items": row["n"], "baseline": row["baseline"], "accuracy": row["accuracy"]}
+        cells |= {"95% interval": _interval(row, "accuracy"), "RER": row["rer"]}
+        cells |= {"rare recall": row["subordinate_recall"], "balanced": row["balanced_accuracy"]}
+        if "sense_recall" in row:
+            cells |= {"word accuracy": row["word_accuracy"], "sense recall": row["sense_recall"]}
+        table.append(cells)
+    return table
+
+
+def _retention(rows: list[Row], about: About) -> list[Row]:
     return [
-        ({"sim": str(row["sim"] or "all")} if sims else {})
-        | {"model": row["model"], "items": row["n"], "baseline": row["baseline"], "accuracy": row["accuracy"]}
-        | {
-            "95% interval": "-".join(
-                terminal.cell(row[f"accuracy_{end}"]) for end in ("low", "high")
-            ).replace("---", "-")
-        }
-        | {
-            "RER": row["rer"],
-            "rare recall": row["subordinate_recall"],
-            "balanced": row[f"{'pair' if sims else 'word'}_balanced_accuracy"],
-        }
-        | ({} if sims else {"word accuracy": row["word_accuracy"], "sense recall": row["sense_recall"]})
-        for row in rows
-        if not crowded or row["sim"] is None
+        cells
+        | {"retention": row["retention"], "95% interval": _interval(row, "retention")}
+        | {name: row[name] for name in ("floor", "merged", "ceiling")}
+        for row, cells in _shown(rows, about)
+        if row.get("merged") is not None
     ]
 
 
-def _curve(rows: Rows, about: dict[str, Any]) -> Rows:
+def _curve(rows: list[Row], about: About) -> list[Row]:
     """The share of the rare meanings' probes for which the right verb wins, at each ratio."""
     wins: dict[str, dict[float, list[bool]]] = {}
-    for row in (row for row in rows if not row["dominant"]):
-        wins.setdefault(row["model"], {}).setdefault(row["ratio"], []).append(row["right_verb_wins"])
+    for row in rows:
+        if not row["dominant"]:
+            wins.setdefault(row["model"], {}).setdefault(row["ratio"], []).append(row["right_verb_wins"])
     return [
         {"rare meaning found by": model}
         | {f"{ratio:g}:1": f"{mean(won):.0%}" for ratio, won in ratios.items()}
@@ -65,7 +110,7 @@ def _curve(rows: Rows, about: dict[str, Any]) -> Rows:
     ]
 
 
-def _vectors(rows: Rows, about: dict[str, Any]) -> Rows:
+def _vectors(rows: list[Row], about: About) -> list[Row]:
     """A column for each model, whose cells have the value and the coverage."""
     blank = dict.fromkeys((row["model"] for row in rows), "")
     cells: dict[tuple[str, str], dict[str, str]] = {}
@@ -75,8 +120,9 @@ def _vectors(rows: Rows, about: dict[str, Any]) -> Rows:
     return [{"benchmark": name, "metric (coverage)": metric} | own for (name, metric), own in cells.items()]
 
 
-_TABLES: dict[str, Callable[[Rows, dict[str, Any]], Rows]] = {
-    "curve.parquet": _curve,
-    "summary.parquet": _summary,
-    "vector_scores.parquet": _vectors,
-}
+def _claims(rows: list[Row], about: About) -> list[Row]:
+    verdicts: dict[str, Row] = {}
+    for row in rows:
+        verdict = {True: "holds", False: "does not hold", None: "no verdict"}[row["holds"]]
+        verdicts.setdefault(row["claim"], {"claim": row["claim"]})[f"{row['settings']} settings"] = verdict
+    return list(verdicts.values())

@@ -37,9 +37,7 @@ class Results:
 
     @cached_property
     def summary(self) -> pd.DataFrame:
-        """Its balanced accuracy is the mean over words, on which chance is 0.5 and the paired tests run."""
-        summary = self._read("summary").drop(columns="balanced_accuracy")
-        return summary.rename(columns=lambda column: column.replace("word_balanced", "balanced"))
+        return self._read("summary")
 
     @cached_property
     def pairs(self) -> pd.DataFrame:

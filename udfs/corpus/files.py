@@ -9,9 +9,6 @@ from pathlib import Path
 from conf.errors import UserError
 from conf.schema import CorpusSettings
 from udfs.corpus.layouts import read_first_part
-from udfs.reading.text import check_encoding, extension_of, read_lines
-
-__all__ = ["check_encoding", "check_readable", "extension_of", "find_files", "read_lines"]
 
 # What operating systems and Office hide from view, beside the names that start with a dot.
 _HIDDEN = re.compile(r"\.|~\$|(__MACOSX|Thumbs\.db|desktop\.ini|_SUCCESS)$", re.IGNORECASE)

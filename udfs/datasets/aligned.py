@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from conf.errors import UserError
-from udfs.corpus.files import extension_of, read_lines
 from udfs.datasets.download import contents
+from udfs.reading.rows import PARQUET, ROWS_TO_A_HEADER, WORKBOOKS, read_rows
+from udfs.reading.text import extension_of, read_lines
 from udfs.tables.reader import key_of, read_table
-from udfs.tables.rows import PARQUET, ROWS_TO_A_HEADER, WORKBOOKS, read_rows
 
 _COLUMNS = ("source", "target", "alignment")
 _SEPARATOR = "|||"

@@ -155,7 +155,14 @@ class PairTables:
         scores = scores.assign(
             case=scores.source // len(names), model=names[scores.source % len(names)].to_numpy()
         )
-        return scores.merge(self._pairs, "left", on=["case", "pair"])
+        scores = scores.merge(self._pairs, "left", on=["case", "pair"])
+        # A user's own conditions keep the order of their table.
+        order = {name: place for place, name in enumerate(self._pairs.condition.unique())}
+        return scores.sort_values(
+            ["sim", "condition"],
+            key=lambda by: by.map(order) if by.name == "condition" else by,
+            kind="stable",
+        )
 
     def _aucs(self) -> pd.DataFrame:
         tables = [AUCS.append(pa.field("model", TEXT)).append(pa.field("case", WHOLE)).empty_table()]

@@ -1,0 +1,39 @@
+"""What a reader of a run's numbers must know. The terminal and the report give the same notes."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from pipeline.wording import count
+
+MOST_SAMPLE_NOTES = 5  # each simulation may have its own, with other numbers in them
+
+
+def run_notes(about: Mapping[str, Any]) -> list[str]:
+    """The notes on a run's corpus, pairs, items and controls. `about` is the content of run.json."""
+    notes = list(about.get("corpus", {}).get("notes", []))
+    cases = about.get("simulations", [])
+    notes += list(dict.fromkeys(note for case in cases for note in case.get("notes", [])))[:MOST_SAMPLE_NOTES]
+    pairs = about["settings"]["pairs"]
+    if seen := sum(case["items_seen_in_training"] for case in cases):
+        items = sum(case["items"] for case in cases)
+        if pairs["drop_seen_items"]:
+            notes.append(
+                f"Dropped {count(seen, 'test item')} ({seen / (items + seen):.1%}) whose window, five words "
+                "each side, also occurs in the training half."
+            )
+        else:
+            notes.append(
+                f"The window of {count(seen, 'item')} ({seen / items:.1%}) also occurs in the training half, "
+                "so a model may have met that text before."
+            )
+    if cases and (pairs["subordinate_count"] or not isinstance(pairs["dominance"], str)):
+        notes.append(
+            "Only the training half is thinned. Test items keep the corpus's own mix of meanings, which sets "
+            "the baseline. So compare rare recall, balanced accuracy and retention, and not accuracy or RER."
+        )
+    if controls := dict.fromkeys(about.get("controls", {}).values()):
+        notes.append(
+            f"Control: {', '.join(controls)}. That is the same rule over random word vectors, so only a "
+            "rule's lead over its control is owed to its space."
+        )
+    return notes
