@@ -28,6 +28,7 @@ from udfs.datasets.labels import TEST, TRAIN
 from udfs.evaluation.similarity import read_men
 from udfs.queries import induction, wordnet
 from udfs.queries.readings import Stimulus, meanings_in, read
+from udfs.tables.sentences import Target
 
 KINDS = ("cbow", "its")
 Rows = Iterator[tuple[str, int, dict[str, Any]]]  # a measure, its items, and each method's figure
@@ -92,7 +93,7 @@ def disambiguate(folder: Path, development: bool) -> Rows:
     for words in map(words_of, half(1)):
         text = " ".join("hiddenword" if word in owner else word for word in words)
         for i in (i for i, word in enumerate(words) if word in owner):
-            stimuli.append(Stimulus(text, i, meanings_in(owner[words[i]])))
+            stimuli.append(Stimulus(Target(text, i), meanings_in(owner[words[i]], models["its"].seeds[0])))
             answers.append(words[i])
     chosen = {kind: [r.predicted for r in read(m.seeds, stimuli, False)] for kind, m in models.items()}
     chosen["commoner word"] = [owner[word][0] for word in answers]
@@ -122,7 +123,9 @@ def synsets(folder: Path, development: bool) -> Rows:
         seeds = trained(folder, "openstax", kind).seeds
         words = {label["word"] for label in labels}
         meanings = {word: wordnet.synset_meanings(word[:-2], seeds[0], word[-1]) for word in words}
-        stimuli = [Stimulus(data.texts[row["row"]], row["position"], meanings[row["word"]]) for row in labels]
+        stimuli = [
+            Stimulus(Target(data.texts[row["row"]], row["position"]), meanings[row["word"]]) for row in labels
+        ]
         found[kind] = np.mean(
             [r.predicted in good for r, good in zip(read(seeds, stimuli, False), right, strict=True)]
         )

@@ -129,6 +129,7 @@ class CorpusSettings(Section):
     split: Literal["half", "random"] = "half"
     seed: Seed = 1
     stop_words: File = ""
+    phrases: Annotated[str, located("auto")] = ""
     fraction: Fraction = 1.0
     check: bool = True  # false: what the check of the corpus finds is a note, and the run goes on
 

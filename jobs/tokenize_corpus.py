@@ -12,10 +12,12 @@ from pyspark.sql import functions as F
 
 from conf.schema import CorpusSettings
 from jobs.units import map_units, run_units
+from udfs.corpus import phrase_chunks as phrasing
 from udfs.corpus.checking import check_corpus
 from udfs.corpus.chunks import read_chunks, tokenize_chunk
 from udfs.corpus.classes import write_classes
 from udfs.corpus.indexing import COUNTS, count_chunk, write_block, write_vocabulary
+from udfs.corpus.phrases import NO_PHRASES
 from udfs.corpus.split import split_passages
 from udfs.corpus.store import FACTS, vocabulary_in
 from udfs.storage import read_arrow, write_arrow, write_json
@@ -35,24 +37,34 @@ def tokenize_corpus(
     files: Sequence[Path],
     settings: CorpusSettings,
     stop_words: frozenset[str] | None,
+    listed: frozenset[str],
     whole: bool,
     work: Path,
     folder: Path,
 ) -> None:
-    """Writes the corpus into `folder`, by way of chunks in `work`."""
+    """Writes the corpus into `folder`, by way of chunks in `work`. `listed` is the user's list of phrases."""
     chunks = read(spark, files, settings, work)
     passages = tokenize(spark, chunks, settings.passage_tokens).toArrow()
-    split, facts = split_passages(
-        passages.sort_by([("chunk", "ascending"), ("row", "ascending")]), settings, whole
-    )
+    passages = passages.sort_by([("chunk", "ascending"), ("row", "ascending")])
+    split, facts = split_passages(passages, settings, whole)
+    joined, phrases = chunks, NO_PHRASES
+    if settings.phrases:
+        write_arrow(work / "halves.arrow", split.combine_chunks())
+        run_units(
+            spark, lambda _: phrasing.write_phrases(chunks, listed, stop_words, work), range(1), heavy=True
+        )
+        run_units(spark, lambda chunk: phrasing.join_chunk(chunks[chunk], work), range(len(chunks)))
+        joined, phrases = list(map(phrasing.joined_chunk, chunks)), phrasing.read_phrases(work)
+        split, facts = split_passages(phrasing.recounted(passages, joined), settings, whole)
     write_arrow(work / "split.arrow", split.combine_chunks())
-    counts = count_words(spark, chunks, work / "split.arrow").toArrow()
-    facts["notes"] += check_corpus(chunks, counts, settings)
-    facts["notes"] += write_classes(chunks, counts, folder)
-    write_json(folder / FACTS, write_vocabulary(counts, facts, stop_words, folder) | {"files": len(files)})
+    counts = count_words(spark, joined, work / "split.arrow").toArrow()
+    facts["notes"] += check_corpus(chunks, counts, settings) + write_classes(chunks, counts, folder)
+    facts["notes"] += phrasing.phrase_notes(phrases, counts) if settings.phrases else []
+    facts = write_vocabulary(counts, facts, stop_words, folder, phrases)
+    write_json(folder / FACTS, facts | {"files": len(files)})
 
     def write(block: int) -> None:
-        write_block(block, chunks, read_arrow(work / "split.arrow"), vocabulary_in(folder), folder)
+        write_block(block, joined, read_arrow(work / "split.arrow"), vocabulary_in(folder), folder)
 
     run_units(spark, write, range(len(facts["block_passages"])))
 

@@ -7,8 +7,11 @@ import pyarrow.compute as pc
 from conf.schema import CorpusSettings
 from tests import corpora
 from udfs.corpus import checking, chunks, classes, indexing, split
+from udfs.corpus import phrase_chunks as phrasing
+from udfs.corpus.phrases import NO_PHRASES
 from udfs.corpus.store import FACTS, Corpus, vocabulary_in
-from udfs.storage import write_json
+from udfs.storage import write_arrow, write_json
+from udfs.tables.phrase_lists import read_phrase_list
 
 
 def build(folder, texts, name="corpus.txt", whole=False, **settings):
@@ -27,14 +30,26 @@ def build_from(folder, files, whole=False, **settings):
             )
         )
     kept, facts = split.split_passages(pa.concat_tables(tables), settings, whole)
+    joined, phrases = raws, NO_PHRASES
+    if settings.phrases:
+        listed = frozenset() if settings.phrases == "auto" else read_phrase_list(settings.phrases)
+        write_arrow(folder / "halves.arrow", kept.combine_chunks())
+        phrasing.write_phrases(raws, listed, None, folder)
+        for raw in raws:
+            phrasing.join_chunk(raw, folder)
+        joined, phrases = list(map(phrasing.joined_chunk, raws)), phrasing.read_phrases(folder)
+        kept, facts = split.split_passages(
+            phrasing.recounted(pa.concat_tables(tables), joined), settings, whole
+        )
     counts = [
-        indexing.count_chunk(raw, kept.filter(pc.field("chunk") == number)) for number, raw in enumerate(raws)
+        indexing.count_chunk(raw, kept.filter(pc.field("chunk") == number))
+        for number, raw in enumerate(joined)
     ]
     counts = pa.concat_tables(counts).group_by("word").aggregate([(name, "sum") for name in indexing.COUNTS])
     counts = counts.rename_columns([name.removesuffix("_sum") for name in counts.column_names])
     facts["notes"] += checking.check_corpus(raws, counts, settings)
     facts["notes"] += classes.write_classes(raws, counts, folder)
-    write_json(folder / FACTS, indexing.write_vocabulary(counts, facts, None, folder))
+    write_json(folder / FACTS, indexing.write_vocabulary(counts, facts, None, folder, phrases))
     for block in range(len(facts["block_passages"])):
-        indexing.write_block(block, raws, kept, vocabulary_in(folder), folder)
+        indexing.write_block(block, joined, kept, vocabulary_in(folder), folder)
     return Corpus(folder)

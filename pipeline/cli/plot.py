@@ -1,6 +1,7 @@
 """A map of a word's neighbourhood."""
 
 from collections.abc import Sequence
+from io import BytesIO
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.transforms import Bbox
 
 from conf.errors import UserError
+from pipeline.cli.saving import save
 from udfs.arrays import Floats
 from udfs.queries.model import TrainedModel
 from udfs.queries.scores import Score
@@ -45,7 +47,9 @@ def plot_neighbourhood(model: TrainedModel, words: Sequence[str], found: Sequenc
             if not text.get_window_extent().count_overlaps(taken):
                 break
         taken.append(text.get_window_extent())
-    figure.savefig(file, dpi=150)
+    picture = BytesIO()
+    figure.savefig(picture, format=file.suffix.lower()[1:], dpi=150)
+    save(file, picture.getvalue())
 
 
 def scale(cosines: Floats) -> Floats:

@@ -8,7 +8,7 @@ from pipeline.cli.arguments import Run
 from pipeline.cli.housekeeping import fetch_with_progress
 from pipeline.cli.output import add_output, rows_of, score_rows, write_rows
 
-_SENTENCE = 'in quotation marks, with one word in brackets: "the [bank] of the river"'
+_SENTENCE = 'in quotation marks, with a word or phrase in brackets: "the [bank] of the river"'
 
 
 def predict(parser: ArgumentParser) -> Run:

@@ -14,6 +14,7 @@ from udfs.corpus.store import Corpus
 from udfs.reading.text import extension_of
 from udfs.store.artefacts import Artefact
 from udfs.store.fingerprints import hash_of
+from udfs.tables.phrase_lists import read_phrase_list
 from udfs.tables.word_lists import read_word_list
 
 
@@ -28,13 +29,14 @@ class TokenizeCorpus(Step):
     @once
     def output(self) -> Artefact:
         settings, stop_words = self.inputs.settings.corpus, self._stop_words()
-        unused = {"path", "stop_words", "fraction"} | ({"split", "seed"} if self.whole else set())
+        unused = {"path", "stop_words", "phrases", "fraction"} | ({"split", "seed"} if self.whole else set())
         lists = None if stop_words is None else sorted(stop_words)
         # Its many files are not passed as `files`, which travel with an artefact. `make` checks them.
         parts = (
             self.fingerprint(),
             settings.model_dump(exclude=unused),
             lists,
+            "auto" if settings.phrases == "auto" else sorted(self._phrases()),
             self.whole,
             settings.path if settings.path in BUILT_IN else "",
         )
@@ -60,9 +62,10 @@ class TokenizeCorpus(Step):
         from jobs.tokenize_corpus import tokenize_corpus
 
         spark, files, target = self.spark, self.inputs.corpus_files, self.output()
+        settings = self.inputs.settings.corpus
         with target.writing() as folder, target.working() as work:
             tokenize_corpus(
-                spark, files, self.inputs.settings.corpus, self._stop_words(), self.whole, work, folder
+                spark, files, settings, self._stop_words(), self._phrases(), self.whole, work, folder
             )
             for file in files:
                 self.inputs.fingerprint(file).check()
@@ -78,3 +81,8 @@ class TokenizeCorpus(Step):
     def _stop_words(self) -> frozenset[str] | None:
         settings = self.inputs.settings.corpus
         return read_word_list(settings.stop_words, settings.encoding) if settings.stop_words else None
+
+    @once
+    def _phrases(self) -> frozenset[str]:
+        file, encoding = self.inputs.settings.corpus.phrases, self.inputs.settings.corpus.encoding
+        return frozenset() if file in ("", "auto") else read_phrase_list(file, encoding)

@@ -13,12 +13,12 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from scipy import stats
+from udfs.experiment.control import CONTROLS
 
 from pipeline.report import examples, grids, language, page, verdicts
 from pipeline.report.figures import scores as figures
 from pipeline.report.results import Results
 from tests.made_up_runs import GOOD, MARKUP, POOR, about_run, make_language, make_run, write_report
-from udfs.experiment.control import CONTROLS
 from udfs.models.registry import describe, resolve
 
 

@@ -13,6 +13,7 @@ from conf.schema import CorpusSettings
 from udfs.arrays import Ints
 from udfs.corpus.indexing import without_digits
 from udfs.corpus.marks import MARKS
+from udfs.corpus.tokenizer import JOINER
 from udfs.storage import read_arrow
 
 # Marks of one kind, for each token.
@@ -20,6 +21,7 @@ MARKS_TO_STOP = 1 / 1000
 MARKS_TO_NOTE = 1 / 10_000
 # "The" is 7% of English. A word that is a far greater part of a corpus is a label.
 MAX_WORD_SHARE = 0.2
+MAX_JOINED_SHARE = 0.7  # of tokens with an underscore
 # A half's commonest words cover a share of its tokens. Its likeness to the other half is the share that they
 # cover there, divided by that share: about 1 for two samples of one language.
 COMMONEST_WORDS = 50
@@ -49,7 +51,7 @@ def check_corpus(chunks: Sequence[Path], counts: pa.Table, settings: CorpusSetti
     """
     tokens = pc.sum(counts["train"]).as_py() + pc.sum(counts["test"]).as_py()
     words = counts.filter(without_digits(counts)).sort_by("word")
-    findings = [*_marks(chunks, tokens), *_labels(words), *_languages(words)]
+    findings = [*_marks(chunks, tokens), *_labels(words), *_joined_labels(counts), *_languages(words)]
     stopping = [finding.message for finding in findings if finding.stops]
     if stopping and settings.check:
         raise UserError(f"{stopping[0]}\nTo go on regardless, set check = false under [corpus].")
@@ -76,6 +78,19 @@ def _labels(words: pa.Table) -> Iterator[_Finding]:
         message = (
             f"One word is {counts.max() / counts.sum():.0%} of the corpus, so it looks like a label and not "
             f"like text. The commonest words are {_commonest(words, counts)}. Keep only the text."
+        )
+        yield _Finding(message, stops=True)
+
+
+def _joined_labels(words: pa.Table) -> Iterator[_Finding]:
+    """An underscore joins a tag of an unknown set to its word, as in haus_n, so `_labels` cannot see it."""
+    counts = words["train"].to_numpy() + words["test"].to_numpy()
+    joined = words.filter(pc.match_substring(words["word"], JOINER)).sort_by("word")
+    joined_counts = joined["train"].to_numpy() + joined["test"].to_numpy()
+    if counts.sum() >= MIN_TOKENS and joined_counts.sum() > MAX_JOINED_SHARE * counts.sum():
+        message = (
+            f"{joined_counts.sum() / counts.sum():.0%} of the corpus's tokens have an underscore, as in "
+            f"{_commonest(joined, joined_counts)}, so they look like words with labels. Keep only the text."
         )
         yield _Finding(message, stops=True)
 

@@ -10,7 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from udfs.arrays import Bools, Ints, Sparse, offsets_of
-from udfs.corpus.tokenizer import Tokens, spans_of, tokenize
+from udfs.corpus.phrases import NO_PHRASES, Phrases
+from udfs.corpus.tokenizer import Tokens, as_one_word, spans_of_words, tokenize
 from udfs.corpus.vocabulary import HIDDEN, Vocabulary, bags_of_ids
 
 
@@ -42,10 +43,40 @@ class Documents:
 
     @classmethod
     def from_texts(
-        cls, texts: Sequence[str], vocabulary: Vocabulary | None = None, stop_words: Iterable[str] = ()
+        cls,
+        texts: Sequence[str],
+        vocabulary: Vocabulary | None = None,
+        stop_words: Iterable[str] = (),
+        phrases: Iterable[str] = (),
     ) -> Self:
-        """Tokenizes texts in memory. They extend `vocabulary` or, with none, are the training text."""
-        tokens = tokenize(texts)
+        """Tokenizes texts in memory.
+
+        Args:
+            texts: the documents.
+            vocabulary: one that they extend, and whose phrases they have. With none, they are training text.
+            stop_words: those of a training text.
+            phrases: the expressions that count as one word in a training text.
+
+        >>> Documents.from_texts(["In New York."], phrases=["new york"]).vocabulary.words
+        ['in', 'new_york']
+        """
+        if vocabulary is not None:
+            return cls._of(texts, vocabulary.phrases.join(texts, tokenize(texts)).tokens, vocabulary)
+        listed = Phrases(frozenset(map(as_one_word, phrases)))
+        documents = cls._of(texts, listed.join(texts, tokenize(texts)).tokens, None, stop_words)
+        own = documents.vocabulary
+        return replace(
+            documents, vocabulary=replace(own, phrases=listed.with_prepared(own.words, own.counts))
+        )
+
+    @classmethod
+    def _of(
+        cls,
+        texts: Sequence[str],
+        tokens: Tokens,
+        vocabulary: Vocabulary | None,
+        stop_words: Iterable[str] = (),
+    ) -> Self:
         if vocabulary is None:
             bags = bags_of_ids(tokens.ids, tokens.offsets, len(tokens.words))
             counts = np.bincount(tokens.ids, minlength=len(tokens.words))
@@ -91,7 +122,9 @@ class Documents:
     def text(self, row: int, mask: str = "[MASK]") -> tuple[str, Ints]:
         """A document as it was written, but with `mask` for each stand-in, and its tokens' spans there."""
         text = self._table["text"][row].as_py()
-        spans = spans_of(text)
+        # Thinning puts its filler in `ids`, and keeps the words that were there in `written_ids`.
+        written = self._table["written_ids" if "written_ids" in self._table.column_names else "ids"]
+        spans = spans_of_words(text, self.vocabulary.spell(written[row].values.to_numpy()))
         for position, word in reversed(list(enumerate(self.vocabulary.spell(self[row])))):
             if word in self.vocabulary.stand_ins:
                 start, end = spans[position]
@@ -145,6 +178,40 @@ class Occurrences:
     rows: Ints
     positions: Ints
     _memo: dict[str, Any] = field(default_factory=dict, repr=False)
+
+    @classmethod
+    def in_texts(
+        cls,
+        texts: Sequence[str],
+        targets: Sequence[tuple[int, int, int]],
+        vocabulary: Vocabulary | None = None,
+        stop_words: Iterable[str] = (),
+        phrases: Phrases = NO_PHRASES,
+    ) -> Self:
+        """Tokenizes texts around their targets. Each target is one token, and no phrase swallows one.
+
+        Args:
+            texts: the documents.
+            targets: each one's row in `texts`, and its position and length among `words_of` that text.
+            vocabulary: one that the texts extend. With none, they get one of their own words.
+            stop_words: the stop words, where there is no `vocabulary`.
+            phrases: the phrases, where there is no `vocabulary`.
+
+        >>> known = Phrases(frozenset(["new_york"]))
+        >>> found = Occurrences.in_texts(["New York is the Big Apple."], [(0, 4, 2)], phrases=known)
+        >>> found.positions.tolist(), found.vocabulary.spell(found.ids)
+        ([3], ['big_apple'])
+        """
+        rows, positions, lengths = np.array(targets, np.int64).reshape(-1, 3).T
+        tokens = tokenize(texts)
+        firsts = tokens.offsets[rows] + positions
+        if vocabulary is not None:
+            phrases = vocabulary.phrases
+        tokens, places = phrases.join(
+            texts, tokens, list(zip(firsts.tolist(), lengths.tolist(), strict=True))
+        )
+        documents = Documents._of(texts, tokens, vocabulary, stop_words)
+        return cls(documents, rows, places[firsts] - tokens.offsets[rows])
 
     def __len__(self) -> int:
         return len(self.rows)

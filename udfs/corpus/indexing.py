@@ -11,9 +11,11 @@ import pyarrow.parquet as pq
 
 from conf.words import STOP_WORDS
 from udfs.arrays import Bools, Ints, offsets_of
+from udfs.corpus.phrases import NO_PHRASES, Phrases
 from udfs.corpus.store import block_path
+from udfs.corpus.tokenizer import JOINER
 from udfs.corpus.vocabulary import Vocabulary, bags_of_ids
-from udfs.corpus.writing import WRITING, count_writing
+from udfs.corpus.writing import WRITING, count_writing, with_joined_phrases
 from udfs.storage import read_arrow, write_arrow
 
 COUNTS = ("train", "test", "train_documents", "test_documents", "train_passages", *WRITING)
@@ -29,10 +31,10 @@ def count_chunk(chunk: Path, kept: pa.Table) -> pa.Table:
         that have it, and the training passages that have it.
     """
     words = read_arrow(chunk.with_suffix(".words"))["word"]
-    passages = read_arrow(chunk.with_suffix(".passages"))["ids"]
-    counts = count_writing(read_arrow(chunk.with_suffix(".passages"))["text"].take(kept["row"]), words)
+    passages = read_arrow(chunk.with_suffix(".passages")).select(["text", "ids"])
+    counts = count_writing(with_joined_phrases(passages.take(kept["row"]), words), words)
     for half, rows in (("train", kept.filter(pc.field("train"))), ("test", kept.filter(~pc.field("train")))):
-        lists = passages.take(rows["row"])
+        lists = passages["ids"].take(rows["row"])
         ids, offsets = pc.list_flatten(lists).to_numpy(), offsets_of(pc.list_value_length(lists).to_numpy())
         first_rows = np.unique(rows["unit"].to_numpy(), return_index=True)[1]
         counts[half] = np.bincount(ids, minlength=len(words))
@@ -53,7 +55,11 @@ def without_digits(counts: pa.Table) -> Bools:
 
 
 def write_vocabulary(
-    counts: pa.Table, facts: dict[str, Any], stop_words: frozenset[str] | None, folder: Path
+    counts: pa.Table,
+    facts: dict[str, Any],
+    stop_words: frozenset[str] | None,
+    folder: Path,
+    phrases: Phrases = NO_PHRASES,
 ) -> dict[str, Any]:
     """Numbers the words by training count alone, chooses the stop words, and saves the vocabulary.
 
@@ -62,6 +68,7 @@ def write_vocabulary(
         facts: those of `split_passages`.
         stop_words: the user's own, or None to choose them by the corpus's language.
         folder: the corpus's folder.
+        phrases: those that were joined in it.
 
     Returns:
         `facts` with the number of `words`, whether the corpus is `english`, and any further `notes`.
@@ -76,12 +83,18 @@ def write_vocabulary(
         if stop_words is None:
             chosen = f"its {FOREIGN_STOP_WORDS} commonest words are the stop words, and "
         notes.append(f"The corpus is not English: {chosen}the built-in list of homonyms does not apply.")
+    if idle := sorted({word for word in stop_words or () if JOINER in word}.difference(words)):
+        notes.append(
+            f"{len(idle)} stop word(s), such as {', '.join(idle[:5])}, are not one word in this corpus, and "
+            "stop nothing. List their parts, or add them to corpus.phrases."
+        )
     if stop_words is None:
         stop_words = (
             STOP_WORDS if english else frozenset(words[: np.count_nonzero(train)][:FOREIGN_STOP_WORDS])
         )
     passages = counts["train_passages"].to_numpy()
-    Vocabulary(words, train, passages, facts["train_passages"], stop_words).save(folder)
+    phrases = phrases.with_prepared(words, train)
+    Vocabulary(words, train, passages, facts["train_passages"], stop_words, phrases=phrases).save(folder)
     pq.write_table(counts, folder / "counts.parquet")
     return facts | {"words": len(words), "english": bool(english), "notes": notes}
 

@@ -78,4 +78,5 @@ class Thinning:
         surplus = at[~self.kept(ids[at], numbers[rows], at - offsets[rows])]
         ids[surplus] = len(self.counts) - 1
         lists = pa.LargeListArray.from_arrays(offsets, pa.array(ids, pa.int32()))
+        table = table.append_column("written_ids", table["ids"])  # for `Documents.text`
         return table.set_column(table.column_names.index("ids"), "ids", lists)

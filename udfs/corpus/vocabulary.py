@@ -12,10 +12,12 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from scipy import sparse
 
+from conf.errors import UserError
 from udfs.arrays import Bools, Floats, Ints, Sparse, offsets_of
+from udfs.corpus.phrases import NO_PHRASES, Phrases
+from udfs.corpus.tokenizer import JOINER
 from udfs.storage import read_parquet
 
-JOINER = "_"  # between the words in a pseudo-word's name, as in pizza_water
 FILLER = "<filler>"  # in place of an occurrence that thinning took out of the training text
 HIDDEN = "<hidden>"  # in place of a word that a model must not see
 
@@ -38,6 +40,7 @@ class Vocabulary:
     stop_words: frozenset[str]
     # The words that no text spells so, such as pseudo-words, each with the real words that it stands for.
     stand_ins: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    phrases: Phrases = NO_PHRASES  # what counts as one word in any further text
 
     def __len__(self) -> int:
         return len(self.words)
@@ -98,6 +101,18 @@ class Vocabulary:
             stand_ins={**self.stand_ins, name: ()},
         )
 
+    def name_clashes(self, pseudo_words: Sequence[Sequence[str]]) -> list[str]:
+        """A message for each of `pseudo_words` whose name is a word already, or that of an earlier one."""
+        clashes = []
+        named: dict[str, str] = {}
+        for words in pseudo_words:
+            name, merged = JOINER.join(words), " + ".join(words)
+            if name in self.index:
+                clashes.append(f"{merged} would be named '{name}', which is a word of the corpus")
+            elif named.setdefault(name, merged) != merged:
+                clashes.append(f"{named[name]} and {merged} would both be named '{name}'")
+        return clashes
+
     def merged(self, pseudo_words: Sequence[Sequence[str]]) -> tuple[Self, Ints]:
         """The vocabulary of the rewritten text, and the id there of each id here.
 
@@ -109,6 +124,8 @@ class Vocabulary:
         >>> rewritten.words, rewritten.counts.tolist(), mapping.tolist()
         (['water', 'pizza', 'water_pizza'], [0, 0, 11], [2, 2])
         """
+        if clashes := self.name_clashes(pseudo_words):
+            raise UserError(f"Cannot merge these words: {clashes[0]}. Choose others.")
         names = {JOINER.join(words): tuple(words) for words in pseudo_words}
         mapping = np.arange(len(self), dtype=np.int32)
         for number, words in enumerate(names.values()):
@@ -126,20 +143,25 @@ class Vocabulary:
         )
         return merged, mapping
 
-    def project(self, bags: Sparse, index: Mapping[str, int]) -> Sparse:
+    def project(self, bags: Sparse, index: Mapping[str, int], pretrained: bool = False) -> Sparse:
         """Bags over these words as bags over a model's words, which `index` numbers.
 
-        A pseudo-word that the model lacks counts as all of the words that it merges.
+        A pseudo-word that the model lacks counts as all of the words that it merges. A `pretrained` model
+        lacks every pseudo-word: its `ice_cream` is the real phrase.
         """
         used, columns = np.unique(bags.indices, return_inverse=True)
         narrow = sparse.csr_array((bags.data, columns, bags.indptr), shape=(bags.shape[0], len(used)))
-        known_as = [[word] if word in index else self.stand_ins.get(word, ()) for word in self.spell(used)]
+        known_as = [
+            [word] if word in index and not pretrained else self.stand_ins.get(word, [word])
+            for word in self.spell(used)
+        ]
         return narrow @ bags_of_words(known_as, index)
 
     def save(self, folder: Path) -> None:
         columns = {"word": self.words, "count": self.counts, "passages": self.passage_counts}
         pq.write_table(pa.table(columns), folder / "vocabulary.parquet")
         about = {"passages": self.passages, "stop_words": sorted(self.stop_words)}
+        about["phrases"] = sorted(self.phrases.spellings)
         (folder / "vocabulary.json").write_text(json.dumps(about))
 
     @classmethod
@@ -152,7 +174,13 @@ class Vocabulary:
             table["passages"].to_numpy(),
             about["passages"],
             frozenset(about["stop_words"]),
+            phrases=load_phrases(folder),
         )
+
+
+def load_phrases(folder: Path) -> Phrases:
+    """The phrases of the vocabulary in `folder`, without its words. A saved model of format 1 has none."""
+    return Phrases(frozenset(json.loads((folder / "vocabulary.json").read_text()).get("phrases", ())))
 
 
 def bags_of_words(texts: Sequence[Sequence[str]], index: Mapping[str, int]) -> Sparse:

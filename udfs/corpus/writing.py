@@ -10,19 +10,41 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from udfs.arrays import Bools, Ints
-from udfs.corpus.tokenizer import words_of
+from udfs.corpus.tokenizer import JOINER, spans_of, spans_of_words, without_underscores, words_of
 
 WRITING = ("opening", "capitalised", "acronym", "hyphenated")
 
-_BETWEEN_COMPOUNDS = r"[^\pL\pM\pN\p{Cf}'’‐‑-]+|--+"  # two hyphens are a dash
+_BETWEEN_COMPOUNDS = r"[^\pL\pM\pN\p{Cf}'’_‐‑-]+|--+"  # two hyphens are a dash
 _APOSTROPHES = "'’"
+
+
+def with_joined_phrases(passages: pa.Table, words: pa.ChunkedArray) -> pa.ChunkedArray:
+    """The `text` of `passages`, with underscores between the words of each phrase and nowhere else.
+
+    So the capitals of "New York" count for `new_york`, and not for `new`. Their `ids` are places in `words`.
+    """
+    is_phrase = np.asarray(pc.match_substring(words, JOINER), bool)
+    has_underscore = np.asarray(pc.match_substring(passages["text"], JOINER), bool)
+    if not is_phrase.any() and not has_underscore.any():
+        return passages["text"]
+    texts = [without_underscores(text) for text in passages["text"].to_pylist()]
+    spellings = words.to_pylist()
+    in_phrases = is_phrase[pc.list_flatten(passages["ids"]).to_numpy()]
+    for row in np.unique(pc.list_parent_indices(passages["ids"]).to_numpy()[in_phrases]).tolist():
+        text, ids = texts[row], passages["ids"][row].values.to_numpy()
+        spans = spans_of_words(text, [spellings[i] for i in ids.tolist()])
+        for start, end in spans[is_phrase[ids]][::-1].tolist():
+            phrase = text[start:end]
+            text = text[:start] + JOINER.join(phrase[a:b] for a, b in spans_of(phrase)) + text[end:]
+        texts[row] = text
+    return pa.chunked_array([texts], pa.large_string())
 
 
 def count_writing(texts: pa.ChunkedArray, words: pa.ChunkedArray) -> dict[str, Ints]:
     """Counts the occurrences of each word that are not written plainly.
 
     Args:
-        texts: passages, as they were written.
+        texts: passages, from `with_joined_phrases`.
         words: the words to count, as the tokenizer spells them.
 
     Returns:
@@ -42,7 +64,7 @@ def count_writing(texts: pa.ChunkedArray, words: pa.ChunkedArray) -> dict[str, I
 
     written, piece, hyphenated = _words_in(encoded.dictionary)
     first_in_piece = np.diff(piece, prepend=-1) > 0
-    acronym = _has_capital(pc.utf8_slice_codeunits(written, 1))
+    acronym = _has_capital(pc.replace_substring_regex(written, "^.|_.", ""))  # but for first letters
     capital = _has_capital(written) & ~acronym
     opening = times_opening[piece] * (capital & first_in_piece)
     weights = {

@@ -22,6 +22,7 @@ SCHEMA = pa.schema(
         "accepted": pa.list_(pa.string()),
         "fold": pa.int32(),
         "default": pa.string(),
+        "length": pa.int32(),
     }
 )
 
@@ -36,6 +37,7 @@ class Label(NamedTuple):
     fold: int = TRAIN
     accepted: tuple[str, ...] = ()  # all senses that count as right, if `sense` is not the only one
     default: str | None = None  # the fallback and baseline, if not the most frequent training sense
+    length: int = 1  # in tokens: more for a phrase
 
 
 @dataclass(frozen=True, eq=False)

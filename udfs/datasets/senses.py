@@ -72,8 +72,8 @@ def _from_table(path: Path, settings: SenseSettings, encoding: str) -> SenseData
     sentences = read_senses(path, encoding)
     texts = [sentence.text for sentence in sentences]
     labels = [
-        Label(word, row, position, sense, TEST if split == "test" else TRAIN)
-        for row, (word, sense, _, position, split) in enumerate(sentences)
+        Label(word, row, position, sense, TEST if split == "test" else TRAIN, length=length)
+        for row, (word, sense, _, position, split, length) in enumerate(sentences)
     ]
     if sentences[0].split is None:
         data = SenseData.in_folds(texts, labels, settings)

@@ -6,7 +6,8 @@ from collections import defaultdict
 from typing import Any, NamedTuple
 
 from conf.words import STOP_WORDS
-from udfs.corpus.tokenizer import words_of
+from udfs.corpus.phrases import NO_PHRASES, Phrases
+from udfs.corpus.tokenizer import as_one_word, without_underscores, words_of
 from udfs.datasets.download import contents, present
 
 _POS = {"1": "n", "2": "v", "3": "a", "4": "r", "5": "a"}  # by a sense key's digit; 5 is a satellite
@@ -61,15 +62,20 @@ def open_wordnet() -> Any:
     return wordnet
 
 
-def cue_words(synset: Any, word: str) -> tuple[str, ...]:
-    """The content words of a synset's synonyms, nearest relations and gloss, without `word` itself."""
+def cue_words(synset: Any, word: str, phrases: Phrases = NO_PHRASES) -> tuple[str, ...]:
+    """The content words of a synset's synonyms, nearest relations and gloss, without `word` itself.
+
+    An expression of several words gives each of them, unless it is one of `phrases`.
+    """
     related = [
         synset,
         *sorted(synset.hypernyms() + synset.instance_hypernyms() + synset.hyponyms() + synset.similar_tos()),
     ]
     names = [name for other in related for name in other.lemma_names()]
-    words = words_of(" ".join([*names, synset.definition(), *synset.examples()]))
-    own = words_of(word)
+    words = phrases.words_of(
+        without_underscores(". ".join([*names, synset.definition(), *synset.examples()]))
+    )
+    own = [as_one_word(word), *words_of(without_underscores(word))]
     return tuple(cue for cue in dict.fromkeys(words) if cue not in own and cue not in STOP_WORDS)
 
 

@@ -5,7 +5,8 @@ from pathlib import Path
 import numpy as np
 
 from udfs.arrays import Floats, Ints, Matrix, dense, unit_rows
-from udfs.evaluation.measures import Measure, mean_of, spelling
+from udfs.corpus.tokenizer import as_one_word
+from udfs.evaluation.measures import Measure, mean_of
 from udfs.models.space import Space
 
 _COSINES_AT_ONCE = 2**25
@@ -20,7 +21,7 @@ def score(space: Space, questions: Path, candidates: int) -> list[Measure]:
         if line.startswith(":"):
             section = line
         else:
-            words += map(spelling, line.split())
+            words += map(as_one_word, line.split())
             grammatical.append(section.startswith(": gram"))
     rows = space.rows(words).reshape(-1, 4)
     covered = ((rows >= 0) & (rows < candidates)).all(axis=1)

@@ -7,8 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from udfs.arrays import Floats, Ints, Matrix, cosines
+from udfs.corpus.tokenizer import as_one_word
 from udfs.datasets.download import contents
-from udfs.evaluation.measures import Measure, correlations, mean_of, spelling
+from udfs.evaluation.measures import Measure, correlations, mean_of
 from udfs.models.space import Space
 
 _CUES_AT_ONCE = 1024
@@ -24,7 +25,7 @@ class Association(NamedTuple):
 
 def read_usf() -> list[Association]:
     """The norms are comma-separated lines inside web pages."""
-    spell = cache(spelling)
+    spell = cache(as_one_word)
     pages = (page for page in contents("usf").iterdir() if page.name.startswith("Cue_Target_Pairs"))
     lines = (
         line.split(",", 6)

@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 
 from udfs.arrays import Floats
-from udfs.corpus.tokenizer import words_of
 
 
 class Measure(NamedTuple):
@@ -14,11 +13,6 @@ class Measure(NamedTuple):
     metric: str
     value: float | None  # over the covered items; None if they are too few. Higher is better.
     coverage: float  # the share of the benchmark's items that the model could answer
-
-
-def spelling(text: str) -> str:
-    """A benchmark's word as the tokenizer spells it. A phrase keeps its spaces, so no space has it."""
-    return " ".join(words_of(text))
 
 
 def correlations(cosines: Floats, ratings: Floats) -> list[Measure]:

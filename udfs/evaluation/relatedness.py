@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from udfs.arrays import paired_cosines
-from udfs.corpus.documents import Documents, Occurrences
-from udfs.corpus.tokenizer import words_of
+from udfs.corpus.documents import Occurrences
+from udfs.corpus.tokenizer import as_one_word, words_of
 from udfs.corpus.vocabulary import Vocabulary
 from udfs.datasets.download import required
-from udfs.evaluation.measures import Measure, correlations, spelling
+from udfs.evaluation.measures import Measure, correlations
 from udfs.models.base import Artefacts, Model
 from udfs.models.capabilities import InContext, ReadsInContext
 from udfs.tables.numbers import numbers_in
@@ -31,7 +31,9 @@ def read_raw_c() -> list[SentencePair]:
     table = read_table(required("raw-c"), ["string", "sentence1", "sentence2", "mean_relatedness", "same"])
     sentences = zip(table["sentence1"], table["sentence2"], strict=True)
     rows = zip(table["string"], sentences, numbers_in(table, "mean_relatedness"), table["same"], strict=True)
-    return [SentencePair(spelling(word), pair, rating, same == "True") for word, pair, rating, same in rows]
+    return [
+        SentencePair(as_one_word(word), pair, rating, same == "True") for word, pair, rating, same in rows
+    ]
 
 
 def score(
@@ -49,11 +51,8 @@ def score(
 
     uses = [(sentence, pair.word) for pair in pairs for sentence in pair.sentences]
     rows = {use: row for row, use in enumerate(dict.fromkeys(uses))}
-    occurrences = Occurrences(
-        Documents.from_texts([sentence for sentence, _ in rows], vocabulary),
-        np.arange(len(rows)),
-        np.array([words_of(sentence).index(word) for sentence, word in rows]),
-    )
+    targets = [(row, words_of(sentence).index(word), 1) for (sentence, word), row in rows.items()]
+    occurrences = Occurrences.in_texts([sentence for sentence, _ in rows], targets, vocabulary)
     if (meanings := _meanings(model, artefacts, occurrences)) is None:
         return []
     parts, known = meanings

@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from udfs.arrays import Floats, paired_cosines
+from udfs.corpus.tokenizer import as_one_word
 from udfs.datasets.download import required
-from udfs.evaluation.measures import Measure, correlations, spelling
+from udfs.evaluation.measures import Measure, correlations
 from udfs.models.space import Space
 from udfs.tables.numbers import numbers_in
 from udfs.tables.reader import read_table
@@ -48,7 +49,7 @@ def read_ratings(path: Path, encoding: str) -> RatedPairs:
 
 def score(space: Space, pairs: RatedPairs) -> list[Measure]:
     """The figures of gensim's `evaluate_word_pairs`, for sparse spaces too."""
-    first, second = (space.rows(map(spelling, side)) for side in (pairs.first, pairs.second))
+    first, second = (space.rows(map(as_one_word, side)) for side in (pairs.first, pairs.second))
     known = (first >= 0) & (second >= 0)
     cosines = np.full(len(known), np.nan)
     cosines[known] = paired_cosines(space.contexts[first[known]], space.contexts[second[known]])

@@ -12,7 +12,8 @@ from conf.schema import PairSettings
 from udfs.arrays import offsets_of
 from udfs.corpus.hashing import position_hashes
 from udfs.corpus.store import Corpus
-from udfs.corpus.vocabulary import JOINER, PseudoWords
+from udfs.corpus.tokenizer import JOINER
+from udfs.corpus.vocabulary import PseudoWords
 from udfs.experiment.conditions import Condition
 from udfs.experiment.retention import write_groups
 from udfs.experiment.trials import EXAMPLE, contexts_of, write_trials

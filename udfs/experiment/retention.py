@@ -20,7 +20,7 @@ import pyarrow.parquet as pq
 from udfs.arrays import Floats
 from udfs.corpus.documents import Occurrences
 from udfs.corpus.hashing import lowest_in_groups
-from udfs.corpus.vocabulary import JOINER
+from udfs.corpus.tokenizer import JOINER
 from udfs.experiment.trials import TrialSet
 from udfs.models.base import Meaning, WordFit
 from udfs.storage import read_parquet

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from conf.schema import SenseSettings
-from udfs.corpus.documents import Documents, Occurrences
+from udfs.corpus.documents import Occurrences
 from udfs.corpus.hashing import lowest_in_groups, position_hashes
 from udfs.corpus.store import write_small_corpus
 from udfs.corpus.vocabulary import Vocabulary
@@ -25,10 +25,11 @@ SHARD_OCCURRENCES = 4000  # small, so that the minutes that a transformer takes 
 
 def write_sense_trials(data: SenseData, corpus: Path, settings: SenseSettings, folder: Path) -> None:
     """Writes the trials, and their texts as a corpus whose counts and stop words are those of `corpus`."""
-    documents = Documents.from_texts(data.texts, Vocabulary.load(corpus))
-    write_small_corpus(documents, folder)
     labels = data.labels.sort_by([(name, "ascending") for name in ("word", "row", "position")])
     rows, positions, fold = (labels[name].to_numpy() for name in ("row", "position", "fold"))
+    targets = list(zip(rows.tolist(), positions.tolist(), labels["length"].to_pylist(), strict=True))
+    occurrences = Occurrences.in_texts(data.texts, targets, Vocabulary.load(corpus))
+    write_small_corpus(occurrences.documents, folder)
     words, senses = labels["word"].to_pylist(), labels["sense"].to_pylist()
 
     may_teach = np.flatnonzero((fold == EXAMPLE) | data.cross_validated)
@@ -45,14 +46,14 @@ def write_sense_trials(data: SenseData, corpus: Path, settings: SenseSettings, f
         {
             "word": words,
             "passage": rows,
-            "token": positions,
+            "token": occurrences.positions,
             "doc": rows,
-            "position": positions,
+            "position": occurrences.positions,
             "gold": senses,
         }
         | {"accepted": labels["accepted"], "fold": fold, "example": example}
         | {"default": [default or commonest[tested].get(word) for default, word, tested in given]}
-        | {"context": contexts_of(Occurrences(documents, rows, positions))}
+        | {"context": contexts_of(occurrences)}
     )
     tested_words = {word for word, number in zip(words, fold, strict=True) if number != EXAMPLE}
     trials = trials.filter((example | (fold != EXAMPLE)) & np.array([word in tested_words for word in words]))

@@ -15,8 +15,10 @@ import pyarrow.parquet as pq
 from conf.errors import UserError
 from udfs.arrays import Ints, load_matrix, offsets_of
 from udfs.corpus.documents import Documents
+from udfs.corpus.phrases import Phrases
 from udfs.corpus.store import FACTS, Corpus, write_small_corpus
-from udfs.corpus.vocabulary import Vocabulary
+from udfs.corpus.tokenizer import without_underscores
+from udfs.corpus.vocabulary import Vocabulary, load_phrases
 from udfs.models.base import Model
 from udfs.models.building import build_folders, copy_artefact
 from udfs.models.capabilities import SPACE, Lexicon, OpensSaved, Queryable
@@ -24,10 +26,16 @@ from udfs.models.registry import TYPES, describe, nested
 from udfs.models.space_lexicon import SpaceLexicon
 from udfs.storage import read_json, write_json
 
-FORMAT = 1
+FORMAT = 2
 ABOUT = "model.json"
 EARLY_TYPE = "its"  # the one type with a form of its own in folders that do not state `queries.type`
-TOKENIZER = {"version": 1, "normal_form": "NFC", "lower_case": True, "inner_apostrophes": True}
+TOKENIZER = {
+    "version": 2,
+    "normal_form": "NFC",
+    "lower_case": True,
+    "inner_apostrophes": True,
+    "inner_underscores": True,
+}
 TEXT_GROUP = 64  # passages in a row group of text.parquet, so that a concordance line reads little
 
 
@@ -179,6 +187,17 @@ class SavedModel:
     def stop_words(self) -> frozenset[str]:
         """The stop words that it was trained with."""
         return frozenset(read_json(self.folder / "vocabulary.json")["stop_words"])
+
+    @cached_property
+    def phrases(self) -> Phrases:
+        """What counts as one word in a sentence that it is asked about."""
+        return load_phrases(self.folder)
+
+    def as_read(self, text: str) -> str:
+        """A user's `text`, changed so that today's tokenizer finds the tokens that this model's would."""
+        if self.about["tokenizer"]["version"] == 1:  # in which an underscore parted words
+            return without_underscores(text)
+        return text
 
     @cached_property
     def documents(self) -> Documents:

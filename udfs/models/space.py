@@ -20,6 +20,7 @@ class Space:
         words: The words, commonest first.
         contexts: C, words x dimensions, dense or sparse: each word as part of a context.
         targets: T, of the same shape: each word as what a context predicts. None if the method has only C.
+        pretrained: Whether it was learned from other text, so that none of its words is a pseudo-word.
 
     Examples:
         >>> space = Space(["cat", "dog"], np.array([[1.0, 0.0], [3.0, 4.0]]))
@@ -32,6 +33,7 @@ class Space:
     words: list[str]
     contexts: Matrix
     targets: Matrix | None = None
+    pretrained: bool = False
 
     @cached_property
     def index(self) -> dict[str, int]:
@@ -51,7 +53,7 @@ class Space:
 
     def embed(self, bags: Sparse, vocabulary: Vocabulary) -> Matrix:
         """Bags x dimensions: the weighted sums of C vectors. `bags` has a column for each word id."""
-        return vocabulary.project(bags, self.index) @ self.contexts
+        return vocabulary.project(bags, self.index, self.pretrained) @ self.contexts
 
     def bags(self, texts: Sequence[Sequence[str]]) -> Sparse:
         """Texts x this space's words: how often each list of words has each."""

@@ -12,7 +12,7 @@ from xxhash import xxh3_64_intdigest
 
 from conf.errors import UserError
 from udfs.arrays import Floats, Ints, unit_rows
-from udfs.corpus.tokenizer import words_of
+from udfs.corpus.tokenizer import as_one_word
 from udfs.models.space import procrustes
 from udfs.queries.lookup import Lookup
 from udfs.queries.scores import Score, best
@@ -176,7 +176,7 @@ def _crowding(table: Floats) -> Floats:
 
 def _rows(dictionary: Dictionary, source: _Side, target: _Side) -> Ints:
     """The rows of the entries whose two words are known."""
-    spelt = dict.fromkeys((" ".join(words_of(a)), " ".join(words_of(b))) for a, b in dictionary)
+    spelt = dict.fromkeys((as_one_word(a), as_one_word(b)) for a, b in dictionary)
     a, b = source.lookup, target.lookup
     rows = [(a.index[x], b.index[y]) for x, y in spelt if a.knows(x) and b.knows(y)]
     return np.array(rows, np.int64).reshape(-1, 2)

@@ -9,7 +9,7 @@ import numpy as np
 from conf.errors import UserError
 from udfs.arrays import Bools, Floats, Ints, Matrix, Sparse, cosines, dense, offsets_of, unit_rows
 from udfs.corpus.documents import Occurrences
-from udfs.corpus.tokenizer import spans_of
+from udfs.corpus.tokenizer import spans_of_words
 from udfs.corpus.vocabulary import bags_of_ids
 from udfs.datasets.download import cache_folder
 from udfs.models.clustering import k_means
@@ -129,7 +129,8 @@ class Induction:
 
     def _line(self, occurrences: Occurrences, i: int) -> str:
         text = self.lookup.saved.passage(occurrences.rows[i])
-        start, end = spans_of(text)[occurrences.positions[i]]
+        words = occurrences.vocabulary.spell(occurrences.documents[occurrences.rows[i]])
+        start, end = spans_of_words(text, words)[occurrences.positions[i]]
         left, right = text[max(0, start - MARGIN) : start], text[end : end + MARGIN]
         left = left if start <= MARGIN else left.split(" ", 1)[-1]
         right = right if end + MARGIN >= len(text) else right.rsplit(" ", 1)[0]

@@ -8,6 +8,7 @@ from scipy import sparse
 
 from conf.errors import UserError
 from udfs.arrays import Bools, Floats
+from udfs.corpus.tokenizer import JOINER
 from udfs.models.saved import SavedModel
 from udfs.models.space import Space
 from udfs.queries.spelling import Spellings
@@ -64,6 +65,8 @@ class Lookup:
         """An unknown word, with the reason or its nearest spellings."""
         if word in self.saved.stop_words:
             return f"word '{word}' (a stop word)"
+        if JOINER in word and all(part in self.index for part in word.split(JOINER)):
+            return f"word '{word}' (it has each part: give them apart, or train it with corpus.phrases)"
         nearest = [other for other in self._spellings.nearest(word) if self.knows(other)]
         return f"word '{word}'" + (f" (nearest spellings: {', '.join(nearest)})" if nearest else "")
 

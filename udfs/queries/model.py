@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from conf.errors import UserError, suggest
 from udfs.arrays import Bools
-from udfs.corpus.tokenizer import words_of
+from udfs.corpus.tokenizer import as_one_word
 from udfs.models.saved import ABOUT, SavedModel
 from udfs.models.space import Space
 from udfs.queries import alignment, induction, stimuli, wordnet
@@ -73,7 +73,7 @@ class TrainedModel:
         return f"TrainedModel({', '.join(repr(str(seed.saved.folder)) for seed in self.seeds)})"
 
     def __contains__(self, word: str) -> bool:
-        return self._first.knows(" ".join(words_of(word)))
+        return self._first.knows(as_one_word(word))
 
     @property
     def words(self) -> list[str]:
@@ -123,13 +123,13 @@ class TrainedModel:
         """The words that the context of the bracketed word calls for, but for stop words and its own.
 
         Args:
-            sentence: Text with one word in brackets, such as "the [bank] of the river".
+            sentence: Text with a word or phrase in brackets, such as "the [bank] of the river".
             top: How many to list, the best first.
             min_count: Words that the corpus has less often are not offered.
             include_word: Whether the bracketed word is part of its context. None follows the model.
         """
-        text, position = locate(sentence)
-        occurrences, include = occurrences_in([text], [position], self._first), self._includes(include_word)
+        target = locate(self._first.saved.as_read(sentence))
+        occurrences, include = occurrences_in([target], self._first), self._includes(include_word)
         (window,) = self._first.lexicon.reader(include, 1).window(occurrences)
         if include:
             self._first.known(occurrences.vocabulary.spell(occurrences.ids))
@@ -154,14 +154,14 @@ class TrainedModel:
         """The context's cosine with each of `senses` or, with none, of the word's WordNet synsets.
 
         Args:
-            sentence: Text with one word in brackets, such as "the [bank] of the river".
+            sentence: Text with a word or phrase in brackets, such as "the [bank] of the river".
             senses: Each meaning's cue words, as "shore river, lender" or ["shore river", "lender"].
             include_word: Whether the bracketed word is part of its context. None follows the model.
             pos: Keeps the synsets of one part of speech.
         """
-        text, position = locate(sentence)
-        meanings = self._meanings(words_of(text)[position], senses, pos)
-        (reading,) = read(self.seeds, [Stimulus(text, position, meanings)], self._includes(include_word))
+        target = locate(self._first.saved.as_read(sentence))
+        meanings = self._meanings(target.word, senses, pos)
+        (reading,) = read(self.seeds, [Stimulus(target, meanings)], self._includes(include_word))
         if reading.status != "ok":
             raise UserError(f"Cannot score the sentence: {reading.status.removeprefix('partial: ')}.")
         return reading
@@ -191,7 +191,7 @@ class TrainedModel:
         if use_wordnet:
             wordnet.prepare(wordnet.ENGLISH)  # so that a failed download is not reported row by row
         elif senses is not None:
-            meanings_in(senses)
+            meanings_in(senses, self._first)
         shared = use_wordnet or senses is not None
         meanings_of = cache(lambda word: self._meanings(word, None if use_wordnet else senses, pos))
         include = self._includes(include_word)
@@ -257,7 +257,9 @@ class TrainedModel:
         return self._first.lexicon.include_word if include_word is None else include_word
 
     def _meanings(self, word: str, senses: Senses | None, pos: wordnet.Pos | None) -> Meanings:
-        return wordnet.synset_meanings(word, self._first, pos) if senses is None else meanings_in(senses)
+        if senses is None:
+            return wordnet.synset_meanings(word, self._first, pos)
+        return meanings_in(senses, self._first)
 
     def _offered(self, min_count: int, barred: Sequence[str]) -> Bools:
         offered = np.asarray(self._first.counts >= min_count)

@@ -12,12 +12,12 @@ import numpy as np
 
 from conf.errors import UserError
 from udfs.arrays import Floats, Ints
-from udfs.corpus.documents import Documents, Occurrences
-from udfs.corpus.tokenizer import words_of
+from udfs.corpus.documents import Occurrences
 from udfs.models.base import Meaning, Problem
 from udfs.models.deciding import decide
 from udfs.queries.lookup import Lookup
 from udfs.queries.scores import Score, over_seeds, scores_of
+from udfs.tables.sentences import Target
 
 OK = "ok"
 THREADS = 4
@@ -27,10 +27,9 @@ Meanings = tuple[Meaning, ...]
 
 
 class Stimulus(NamedTuple):
-    """A sentence, the place of its ambiguous word, and the meanings to choose from."""
+    """A sentence with the place of its ambiguous word, and the meanings to choose from."""
 
-    text: str
-    position: int  # of the ambiguous word among the tokens
+    target: Target
     meanings: Meanings
 
 
@@ -68,19 +67,28 @@ def predictions(readings: Sequence[Reading]) -> list[str | None]:
     ]
 
 
-def meanings_in(senses: str | Sequence[str]) -> Meanings:
-    """The meanings of "shore river, lender money", or of a list of such groups of cue words."""
+def meanings_in(senses: str | Sequence[str], lookup: Lookup) -> Meanings:
+    """The meanings of "shore river, lender money", or of a list of such groups of cue words.
+
+    Cue words that make one of the phrases of the model `lookup` are one cue.
+    """
     groups = re.split("[,;|]", senses) if isinstance(senses, str) else senses
-    meanings = tuple(Meaning(group.strip(), tuple(words_of(group))) for group in groups if group.strip())
+    saved = lookup.saved
+    meanings = tuple(
+        Meaning(group.strip(), tuple(saved.phrases.words_of(saved.as_read(group))))
+        for group in groups
+        if group.strip()
+    )
     if not meanings or not all(meaning.cues for meaning in meanings):
         raise UserError("each meaning needs a cue word. Write them as in: shore river, lender money.")
     return meanings
 
 
-def occurrences_in(texts: Sequence[str], positions: Sequence[int], lookup: Lookup) -> Occurrences:
-    """Their vocabulary is only their own words, which keeps a single query quick."""
-    documents = Documents.from_texts(texts, stop_words=lookup.saved.stop_words)
-    return Occurrences(documents, np.arange(len(texts)), np.array(positions))
+def occurrences_in(targets: Sequence[Target], lookup: Lookup) -> Occurrences:
+    """The `targets` as the model `lookup` reads them, in a vocabulary of only their words, for speed."""
+    places = [(row, target.position, target.length) for row, target in enumerate(targets)]
+    texts, saved = [target.text for target in targets], lookup.saved
+    return Occurrences.in_texts(texts, places, stop_words=saved.stop_words, phrases=saved.phrases)
 
 
 def naming_unknown(lookup: Lookup) -> Callable[[str], str]:
@@ -118,8 +126,8 @@ def read(seeds: Sequence[Lookup], stimuli: Sequence[Stimulus], include_word: boo
     )
 
     def score(batch: Sequence[tuple[int, int]]) -> _Scored:
-        texts, positions, meanings = zip(*(stimuli[row] for _, row in batch), strict=True)
-        occurrences = occurrences_in(texts, positions, lookup)
+        targets, meanings = zip(*(stimuli[row] for _, row in batch), strict=True)
+        occurrences = occurrences_in(targets, lookup)
         runs = np.split(np.arange(len(batch)), np.flatnonzero(np.diff([number for number, _ in batch])) + 1)
         problems = [Problem(items, meanings[items[0]]) for items in runs]
         by_seed = [reader.cosines(occurrences, problems) for reader in readers]

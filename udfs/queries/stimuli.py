@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from conf.errors import UserError
-from udfs.corpus.tokenizer import words_of
 from udfs.queries.lookup import Lookup
 from udfs.queries.readings import (
     OK,
@@ -61,15 +60,16 @@ def score_sentences(
 ) -> Columns:
     """The cosine of each row's `sentence` with each of its `senses`, or with the `meanings_of` its word."""
     required = ["sentence"] if meanings_of else ["sentence", "senses"]
-    table, parse = read_table(path, required, ["word", "position"], encoding), cache(meanings_in)
+    table = read_table(path, required, ["word", "position"], encoding)
+    parse = cache(lambda senses: meanings_in(senses, seeds[0]))
     readings = [Reading("")] * len(table)
     stimuli: dict[int, Stimulus] = {}
     cells = zip(table["sentence"], table.get("word"), table.get("position"), table.get("senses"), strict=True)
     for row, (sentence, word, position, senses) in enumerate(cells):
         try:
-            text, place = locate(sentence, word, position)
-            meanings = meanings_of(words_of(text)[place]) if meanings_of else parse(senses)
-            stimuli[row] = Stimulus(text, place, meanings)
+            target = locate(seeds[0].saved.as_read(sentence), word, position)
+            meanings = meanings_of(target.word) if meanings_of else parse(senses)
+            stimuli[row] = Stimulus(target, meanings)
         except UserError as error:
             readings[row] = Reading(str(error))
     for row, reading in zip(stimuli, read(seeds, list(stimuli.values()), include_word), strict=True):

@@ -5,7 +5,6 @@ from functools import cache
 from typing import Any, Literal, NamedTuple
 
 from conf.errors import UserError, suggest
-from udfs.corpus.tokenizer import words_of
 from udfs.datasets.download import download, present
 from udfs.datasets.wordnet import cue_words, open_wordnet
 from udfs.models.base import Meaning
@@ -60,7 +59,8 @@ def relations(word: str, language: str = ENGLISH, pos: Pos | None = None) -> lis
 def with_cosines(rows: Sequence[Relation], word: str, seeds: Sequence[Lookup]) -> list[Relation]:
     """The cosine of the word with the sum of each row's other words, where the model knows any."""
     own = seeds[0].known([word])
-    found = ([w for w in dict.fromkeys(words_of(" ".join(row.words))) if w not in own] for row in rows)
+    words_of = seeds[0].saved.phrases.words_of
+    found = ([w for w in dict.fromkeys(words_of(", ".join(row.words))) if w not in own] for row in rows)
     bags = {i: bag for i, words in enumerate(found) if (bag := _content(words, seeds[0]))}
     scored = list(rows)
     if bags:
@@ -75,7 +75,7 @@ def with_cosines(rows: Sequence[Relation], word: str, seeds: Sequence[Lookup]) -
 def synset_meanings(word: str, lookup: Lookup, pos: Pos | None) -> Meanings:
     """The word's synsets, each cued by the known words of its synonyms, relations and gloss."""
     return tuple(
-        Meaning(synset.name(), tuple(_content(cue_words(synset, word), lookup)))
+        Meaning(synset.name(), tuple(_content(cue_words(synset, word, lookup.saved.phrases), lookup)))
         for synset in _synsets(word, ENGLISH, pos)
     )
 
@@ -91,8 +91,9 @@ def _content(words: Sequence[str], lookup: Lookup) -> list[str]:
 
 def _synsets(word: str, language: str, pos: Pos | None) -> list[Any]:
     lemma = "_".join(word.replace("’", "'").split())
-    if synsets := prepare(language).synsets(lemma, pos, lang=language):
-        return list(dict.fromkeys(synsets))
+    for spelling in (lemma, lemma.replace("-", "_"), lemma.replace("_", "-")):  # WordNet has both signs
+        if synsets := prepare(language).synsets(spelling, pos, lang=language):
+            return list(dict.fromkeys(synsets))
     if pos and prepare(language).synsets(lemma, lang=language):
         raise UserError(f"WordNet has '{word}' only as other parts of speech than '{pos}'.")
     nearest = ", ".join(_spellings(language).nearest(lemma.lower())) if lemma else ""

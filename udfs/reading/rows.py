@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from conf.errors import UserError
-from udfs.reading.text import MAX_CHARACTERS, extension_of, open_bytes, read_lines
+from udfs.reading.text import MAX_CHARACTERS, extension_of, open_bytes, read_lines, refuse_misnamed_utf8
 
 # A row's number, as a spreadsheet shows it, and its cells. Parquet's column names are row 0.
 Row: TypeAlias = tuple[int, list[str]]
@@ -106,6 +106,7 @@ def _as_text(value: object) -> str:
 
 def _text_rows(path: Path, encoding: str, is_header: HeaderTest) -> Iterator[Row]:
     csv.field_size_limit(MAX_CHARACTERS)
+    refuse_misnamed_utf8(path, encoding)
     lines = read_lines(path, encoding)
     top = list(islice(lines, ROWS_TO_A_HEADER))
     if top and _DELIMITER_HINT.fullmatch(top[0]):

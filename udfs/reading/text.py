@@ -115,6 +115,23 @@ def read_lines(path: Path, encoding: str = "utf-8") -> Iterator[str]:
         yield "".join(pieces)
 
 
+def refuse_misnamed_utf8(path: Path, encoding: str) -> None:
+    """Stops if the file at `path` is UTF-8 throughout, and `encoding` would garble its letters."""
+    if check_encoding(encoding).startswith("utf"):
+        return
+    try:
+        beyond_ascii = sum(not piece.isascii() for piece in read_text(path))
+    except UserError:
+        return
+    with open_bytes(path) as stream:
+        has_mark = stream.read(3).startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    if beyond_ascii and not has_mark:
+        raise UserError(
+            f"{path} is UTF-8 text, and --encoding {encoding} would garble it. Leave that out or, if the "
+            f"corpus needs it, save this file as {encoding}, or with a byte-order mark (Excel's CSV UTF-8)."
+        )
+
+
 def glimpse(path: Path, encoding: str, size: int = 16_384) -> str:
     """The first `size` bytes of a file as text, for telling its format. Bad bytes become U+FFFD."""
     with open_bytes(path) as stream:

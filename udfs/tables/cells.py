@@ -1,27 +1,36 @@
 """Cells that hold words."""
 
 import re
+from itertools import pairwise
 from pathlib import Path
 
 from conf.errors import UserError
-from udfs.corpus.tokenizer import words_of
+from udfs.corpus.tokenizer import as_one_word, spans_of, words_of
 
 # Neither a spreadsheet's error value, such as #REF!, nor a row's label, such as #12.
 _COMMENT = re.compile(r"\s*#(?!N/A|[A-Z/0]+[!?]|\d+\s*$)")
+_IN_A_PHRASE = re.compile(r"['’]?(\s+|[-‐‑\u2013_])['’]?")  # the apostrophes are those of "rock 'n' roll"
 
 
 def one_word(cell: str) -> str:
-    """A cell's word as the tokenizer spells it. Anything but one word is a UserError.
+    """A cell's word or phrase, as a vocabulary spells it. Anything else is a UserError.
 
-    >>> one_word(" Didn’t")
-    "didn't"
+    >>> one_word(" Didn’t"), one_word("New York")
+    ("didn't", 'new_york')
     """
-    words = words_of(cell)
-    if len(words) != 1 or cell.lstrip().startswith("#"):
+    if not is_one_word(cell):
         raise UserError(
-            f"{cell.strip()!r} is not one word. Give one run of letters, with no space or hyphen."
+            f"{cell.strip()!r} is not one word. Give a word, or a phrase with only spaces, hyphens or "
+            "underscores between its words."
         )
-    return words[0]
+    return as_one_word(cell)
+
+
+def is_one_word(cell: str) -> bool:
+    """Whether a `cell` holds one word, or several with only spaces, hyphens or underscores between them."""
+    spans = spans_of(cell).tolist()
+    gaps = [cell[before[1] : after[0]] for before, after in pairwise(spans)]
+    return bool(spans) and all(map(_IN_A_PHRASE.fullmatch, gaps)) and not cell.lstrip().startswith("#")
 
 
 def distinct_words(cells: list[tuple[int, str]], path: Path) -> list[str]:

@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from conf.errors import UserError
-from udfs.corpus.tokenizer import words_of
+from udfs.corpus.tokenizer import as_one_word
 from udfs.reading.headers import below, key_of
 from udfs.reading.rows import ROWS_TO_A_HEADER, Row, read_rows
-from udfs.tables.cells import distinct_words, filled, is_comment, spaced_words
+from udfs.tables.cells import distinct_words, filled, is_comment, is_one_word, spaced_words
 from udfs.tables.reader import columns_of
 
 MAX_WORDS = 8
@@ -110,8 +110,11 @@ def _header_in(rows: list[Row], path: Path) -> int | None:
 
 
 def _could_be_words(cells: list[str]) -> bool:
-    words = [words_of(cell) for cell in filled(cells)]
-    return len(words) > 1 and all(len(each) == 1 and each[0].replace("'", "").isalpha() for each in words)
+    """A row of nothing but phrases is taken for a title if it has a capital."""
+    cells = filled(cells)
+    if len(cells) < 2 or not all(map(is_one_word, cells)) or any(map(str.isdigit, "".join(cells))):
+        return False
+    return "".join(cells).islower() or any(len(spaced_words(cell)) == 1 for cell in cells)
 
 
 def _without_header(rows: list[Row], spaced: bool, path: Path) -> list[Row]:
@@ -167,7 +170,7 @@ def _word_cells(cells: list[str]) -> list[str]:
 def _check_conditions(entries: list[Row], conditions: list[str], path: Path) -> None:
     first_condition: dict[str, str] = {}
     for (_, cells), condition in zip(entries, conditions, strict=True):
-        for word in (" ".join(words_of(cell)) for cell in cells):
+        for word in map(as_one_word, cells):
             if first_condition.setdefault(word, condition) != condition:
                 raise UserError(
                     f"{path} holds the pairs of several conditions, and '{word}' is in more than one. "

@@ -8,17 +8,18 @@ from udfs.corpus.tokenizer import words_of
 from udfs.reading.headers import key_of
 from udfs.reading.rows import PARQUET, WORKBOOKS, read_rows
 from udfs.reading.text import extension_of, read_lines
-from udfs.tables.cells import filled, is_comment, spaced_words
+from udfs.tables.cells import filled, is_comment, one_word, spaced_words
 
 _HEADERS = {"word", "words", "homonym", "homonyms", "stopword", "stopwords"}
 _ROWS_TO_A_HEADER = 10
+_BETWEEN_ENTRIES = re.compile(r"[\s,;|]+")
 _REMARK = re.compile(r"(#|(?<!\S)\||\|(?!\S)).*")  # the Snowball stop lists mark theirs with a bar
 
 
 def read_word_list(path: Path | str, encoding: str = "utf-8") -> frozenset[str]:
     """The words of a table's `word` column or, with no such header, all words outside comments.
 
-    An entry gives the tokens that it would give in a corpus, so "so-called" gives "so" and "called".
+    An entry is one word or phrase, so "so-called" gives `so_called`, and neither "so" nor "called".
 
     Args:
         path: a plain list or a table.
@@ -31,15 +32,23 @@ def read_word_list(path: Path | str, encoding: str = "utf-8") -> frozenset[str]:
         row, column = found
         entries = [cells[column] for cells in rows[row + 1 :] if column < len(cells)]
     elif extension_of(path) in PARQUET:
-        entries = [",".join(cells) for cells in rows[1:]]
+        entries = _entries_in([",".join(cells) for cells in rows[1:]])
     elif extension_of(path) in WORKBOOKS:
-        entries = _without_title([",".join(filled(cells)) for cells in rows], path)
+        entries = _entries_in(_without_title([",".join(filled(cells)) for cells in rows], path))
     else:
-        entries = _without_title(list(read_lines(path, encoding)), path)
-    words = frozenset(word for entry in entries for word in words_of(_REMARK.sub("", entry)))
+        entries = _entries_in(_without_title(list(read_lines(path, encoding)), path))
+    entries = [_REMARK.sub("", entry) for entry in entries]
+    try:
+        words = frozenset(one_word(entry) for entry in entries if words_of(entry))
+    except UserError as error:
+        raise UserError(f"{path}: {error}") from None
     if not words:
         raise UserError(f"{path} has no words. Give a word a line.")
     return words
+
+
+def _entries_in(lines: list[str]) -> list[str]:
+    return [entry for line in lines for entry in _BETWEEN_ENTRIES.split(_REMARK.sub("", line))]
 
 
 def _header_in(rows: list[list[str]], path: Path) -> tuple[int, int] | None:

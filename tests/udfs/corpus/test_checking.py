@@ -66,7 +66,7 @@ def test_the_demo_corpus_passes(tmp_path):
 @pytest.mark.slow
 def test_textbooks_pass(tmp_path, shared_data):
     facts = build_from(tmp_path, [shared_data / "openstax.txt.gz"]).facts
-    assert (facts["tokens"], facts["notes"]) == (6_994_694, [])
+    assert (facts["tokens"], facts["notes"]) == (6_994_655, [])
 
 
 @pytest.mark.slow

@@ -18,7 +18,9 @@ prose = st.text("abcxyzéñöžжя09ﬁµ' .,-", max_size=40)
     ("text", "words"),
     [
         ("The dogs' owner didn't SAY 'no'.", ["the", "dogs", "owner", "didn't", "say", "no"]),
-        ("well-known snake_case 3.5 B2", ["well", "known", "snake", "case", "3", "5", "b2"]),
+        ("well-known snake_case 3.5 B2", ["well", "known", "snake_case", "3", "5", "b2"]),
+        ("_very_ _two words_ _un_happy any_one_", ["very", "two", "words", "un", "happy", "any", "one"]),
+        ("a__b ____ c___ __init__ (Café_au_Lait's)", ["a", "b", "c", "init", "café_au_lait's"]),
         ("मैं हिन्दी पढ़ती हूँ।", ["मैं", "हिन्दी", "पढ़ती", "हूँ"]),
         ("Ο ΛΌΓΟΣ, ο λόγος.Σοφός", ["ο", "λόγος", "ο", "λόγος", "σοφός"]),
         ("İstanbul ﬁeld Straße", ["istanbul", "field", "straße"]),

@@ -21,7 +21,7 @@ from udfs.tables.sentences import LabelledSentence, locate, read_senses
     ],
 )
 def test_the_target_is_found(sentence, word, position, expected):
-    assert locate(sentence, word, position) == expected
+    assert locate(sentence, word, position) == (*expected, 1)
 
 
 @pytest.mark.parametrize(

@@ -122,7 +122,7 @@ def test_the_pairs_of_one_earlier_simulation_can_be_reused(tmp_path):
         ("cat,dog\nword1,word2\nhen,fox", "row 1 has 'cat, dog', above what may be a header in row 2"),
         ("word1,word2,Word 2\ncat,dog,hen", "two columns named"),
         ("word1,word2,condition\ncat,dog,x\nCat,hen,y", "several conditions, and 'cat'"),
-        ("cat,dog\nhen,ice cream", "row 2: 'ice cream' is not one word"),
+        ("cat,dog\nhen,ice/cream", "row 2: 'ice/cream' is not one word"),
         ("cat,dog\n#REF!,hen", "row 2: '#REF!' is not one word"),
         ("cat,dog\n\nhen,Cat", "row 3: 'cat' is already in row 1"),
     ],
@@ -190,7 +190,7 @@ def test_a_list_on_one_line_may_contain_the_word_word(saved):
 
 @pytest.mark.parametrize("content", ["so-called\nand\nor", "and\nso-called\nor", "So-called\nand\nor"])
 def test_a_compound_is_no_title(saved, content):
-    assert read_word_list(saved(content)) == {"so", "called", "and", "or"}
+    assert read_word_list(saved(content)) == {"so_called", "and", "or"}
 
 
 @pytest.mark.parametrize(

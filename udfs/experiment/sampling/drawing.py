@@ -176,12 +176,13 @@ class _Drawing:
         return candidates.only((low <= percentiles) & (percentiles <= high))
 
     def _pick(self, candidates: Candidates, beside: list[int]) -> int | None:
-        """A draw among the best candidates that are no form of the words `beside` them."""
+        """A draw among the best candidates, but for forms of the words `beside` and their phrases."""
         spelt = self.pool.words
         while len(candidates.words):
             best = candidates.words[candidates.mismatch < candidates.mismatch.min() + 1]
             word = int(self.rng.choice(best))
-            if not any(same_family(spelt[word], spelt[other]) for other in beside):
+            pairs = [(spelt[word], spelt[other]) for other in beside]
+            if not any(same_family(*pair) or pair in self.pool.in_one_phrase for pair in pairs):
                 return word
             candidates = candidates.only(candidates.words != word)
         return None

@@ -5,7 +5,7 @@ from difflib import get_close_matches
 from itertools import islice
 
 from conf.errors import UserError
-from udfs.corpus.vocabulary import JOINER
+from udfs.corpus.tokenizer import JOINER
 from udfs.experiment.conditions import check_dominance
 from udfs.experiment.sampling.study import MIN_TEST, Choice, PseudoWord, Study
 from udfs.experiment.sampling.thinning import kept_counts
@@ -23,6 +23,7 @@ def given_words(study: Study) -> Choice:
         tuple(sorted(row, key=lambda word: (-vocabulary.counts[vocabulary.index[word]], word)))
         for row in study.given
     ]
+    _refuse(iter(vocabulary.name_clashes(rows)))
     _refuse((fault for row in rows for fault in _shortfalls(study, row)), ", or ask for less in the settings")
 
     notes = []
@@ -60,7 +61,9 @@ def _absences(study: Study, row: Sequence[str]) -> Iterator[str]:
     vocabulary = study.corpus.vocabulary
     ids = vocabulary.ids(row)
     for word, word_id in zip(row, ids, strict=True):
-        if word_id < 0:
+        if word_id < 0 and JOINER in word and word not in vocabulary.phrases.spellings:
+            yield f"the corpus lacks '{word}' (several words are one only if corpus.phrases has them)"
+        elif word_id < 0:
             near = get_close_matches(word, vocabulary.words[:50_000], n=1)
             yield f"the corpus lacks '{word}'" + (f" (did you mean '{near[0]}'?)" if near else "")
         elif not vocabulary.counts[word_id]:

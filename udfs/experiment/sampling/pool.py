@@ -1,8 +1,12 @@
 """The words that a study can use, and the counts that its conditions need of them."""
 
+from itertools import permutations
+
 import numpy as np
 
+from conf.schema import MAX_MEANINGS
 from udfs.arrays import Bools, Ints
+from udfs.corpus.tokenizer import JOINER
 from udfs.experiment.sampling.classes import classes_of
 from udfs.experiment.sampling.study import MIN_TEST, Study
 
@@ -25,6 +29,7 @@ class Pool:
             ids = ids[test[ids] >= MIN_TEST]
         self.ids: Ints = ids[np.argsort(train[ids] + test[ids], kind="stable")]
         self.words = study.corpus.vocabulary.spell(self.ids)
+        self.in_one_phrase = _in_one_phrase(self.words, study.corpus.vocabulary.words)
         self.lengths = np.array([len(word) for word in self.words], np.int64)
         self.train, self.test = train[self.ids], test[self.ids]
         self.total = self.train + self.test
@@ -49,6 +54,16 @@ class Pool:
     def outnumbered(self, words: Ints, other: int) -> Bools:
         """Whether each word is rarer than `other` in both halves, and in each fraction."""
         return np.asarray((self._by_text[:, words] < self._by_text[:, [other]]).all(axis=0))
+
+
+def _in_one_phrase(words: list[str], vocabulary: list[str]) -> set[tuple[str, str]]:
+    """The pairs of `words` whose pseudo-word could have the name of a phrase, as ice and cream could."""
+    usable = set(words)
+    pairs: set[tuple[str, str]] = set()
+    for parts in (word.split(JOINER) for word in vocabulary if JOINER in word):
+        if len(parts) <= MAX_MEANINGS and usable.issuperset(parts):
+            pairs.update(permutations(parts, 2))
+    return pairs
 
 
 def _rare_count(study: Study) -> int:

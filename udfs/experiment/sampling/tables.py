@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from udfs.corpus.vocabulary import JOINER
+from udfs.corpus.tokenizer import JOINER
 from udfs.experiment.conditions import Condition
 from udfs.experiment.sampling.study import Choice, Study
 from udfs.experiment.sampling.thinning import kept_counts

@@ -81,7 +81,7 @@ class ContextEncoder:
         """By word id, T at length 1, centred, and at length 1 again; zeros if unknown or not in `window`."""
         vocabulary = occurrences.vocabulary
         used = np.flatnonzero(np.bincount(window[window >= 0]))
-        words = vocabulary.project(occurrences.bags(used[:, None]), self.space.index)
+        words = vocabulary.project(occurrences.bags(used[:, None]), self.space.index, self.space.pretrained)
         found = unit_rows(_narrow(words @ self.space.predicted))
         centre = unit_rows(_narrow(self.space.predicted[:COMMON_WORDS])).mean(axis=0)
         vectors = np.zeros((len(vocabulary), len(centre)), np.float32)

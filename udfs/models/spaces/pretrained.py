@@ -1,5 +1,6 @@
 """Word vectors from a file."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -18,8 +19,8 @@ from udfs.models.spaces.vector_files import Format, read_vectors
 class Pretrained(WholeSpace):
     """One matrix, which no corpus changes. A pseudo-homonym in a context counts as both of its words.
 
-    Entries are spelt as the tokenizer would. Those that are not exactly one token, such as "New_York" or
-    "</s>", are dropped.
+    Entries are spelt as the tokenizer would, so "New_York" is the phrase `new_york`. Those that are not
+    exactly one token, such as "</s>", are dropped.
 
     Attributes:
         file: the vectors, which may be compressed or in a .zip.
@@ -52,6 +53,10 @@ class Pretrained(WholeSpace):
                 f"There is no file {self.file}. Set the model's `file` to a file of word vectors."
             )
 
+    def load(self, folder: Path) -> Space:
+        """Opens the space in `folder`, marked so that a phrase in it never passes for a pseudo-word."""
+        return replace(super().load(folder), pretrained=True)
+
     def fit(self, training: Training) -> Space:
         """Reads the vectors, as words x dimensions. `training` is not used."""
         self.check()
@@ -60,7 +65,7 @@ class Pretrained(WholeSpace):
         matrix = vectors[list(rows.values())]
         if not matrix.size or not np.isfinite(matrix).all():
             raise UserError(f"{self.file} has no words, or numbers that are not finite. Give another file.")
-        return Space(list(rows), matrix)
+        return Space(list(rows), matrix, pretrained=True)
 
 
 def rows_of_words(entries: list[str]) -> dict[str, int]:
@@ -69,7 +74,7 @@ def rows_of_words(entries: list[str]) -> dict[str, int]:
     That is the first in lower case or, where there is none, the first in any case.
 
     >>> rows_of_words(["Bank", "bank", "Paris", "PARIS", "New_York"])
-    {'bank': 1, 'paris': 2}
+    {'bank': 1, 'paris': 2, 'new_york': 4}
     """
     rows: dict[str, int] = {}
     for row, entry in enumerate(entries):

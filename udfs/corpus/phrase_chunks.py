@@ -1,0 +1,138 @@
+"""Phrases in a corpus's tokenized chunks: learning them from the training half, and joining them.
+
+Both come after the corpus is cut into passages and halves, so those are the same with and without phrases.
+"""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from conf.words import STOP_WORDS
+from udfs.arrays import offsets_of
+from udfs.corpus.documents import token_table
+from udfs.corpus.phrases import Phrases, breaks_in, joined_heads
+from udfs.corpus.tokenizer import JOINER, Tokens
+from udfs.storage import read_arrow, read_json, write_arrow, write_json
+
+MIN_COUNT = 5
+MIN_NPMI = 0.5  # normalised pointwise mutual information: 0 for words that meet by chance, and 1 at most
+MAX_COUNTED = 10_000_000  # words and word pairs in memory. Beyond that, gensim forgets the rarest.
+SHOWN = 5  # phrases in a note
+
+
+def learn_phrases(chunks: Sequence[Path], split: pa.Table, stop_words: frozenset[str] | None) -> list[str]:
+    """The phrases that gensim's `Phrases` finds in the training half, in one pass in the corpus's order.
+
+    One that has a digit, or that starts or ends with a stop word, is left out.
+
+    Args:
+        chunks: all of the corpus's tokenized chunks, in order.
+        split: the rows of `split_passages`.
+        stop_words: the user's own, or None for the English ones.
+    """
+    from gensim.models import phrases as gensim_phrases
+
+    learned = gensim_phrases.Phrases(
+        _training_runs(chunks, split),
+        min_count=MIN_COUNT,
+        threshold=MIN_NPMI,
+        scoring="npmi",
+        max_vocab_size=MAX_COUNTED,
+        delimiter=" ",  # since a word may have an underscore of its own
+        connector_words=gensim_phrases.ENGLISH_CONNECTOR_WORDS,
+    )
+    barred = STOP_WORDS if stop_words is None else stop_words
+    kept = []
+    for phrase in learned.export_phrases():
+        words = phrase.split()
+        if words[0] not in barred and words[-1] not in barred and not any(map(str.isdigit, phrase)):
+            kept.append(JOINER.join(words))
+    return sorted(kept)
+
+
+def write_phrases(
+    chunks: Sequence[Path], listed: frozenset[str], stop_words: frozenset[str] | None, work: Path
+) -> None:
+    """Writes the `listed` phrases into the folder `work` or, with none, those of `learn_phrases`.
+
+    That folder has the rows of `split_passages` as halves.arrow.
+    """
+    phrases = sorted(listed) or learn_phrases(chunks, read_arrow(work / "halves.arrow"), stop_words)
+    write_json(work / "phrases.json", phrases)
+
+
+def read_phrases(work: Path) -> Phrases:
+    """The phrases that `write_phrases` wrote into the folder `work`."""
+    return Phrases(frozenset(read_json(work / "phrases.json")))
+
+
+def joined_chunk(chunk: Path) -> Path:
+    """The chunk that `join_chunk` makes of `chunk`."""
+    return chunk.with_stem(f"{chunk.stem}-joined")
+
+
+def join_chunk(chunk: Path, work: Path) -> None:
+    """Writes the .passages and .words of `joined_chunk(chunk)`, with the phrases in `work` joined."""
+    passages, tokens = _read(chunk)
+    texts = passages["text"].combine_chunks()
+    tokens, places = read_phrases(work).join(texts, tokens)
+    heads = None
+    if not passages["heads"].null_count:
+        heads = joined_heads(pc.list_flatten(passages["heads"]).to_numpy(), places)
+    joined = joined_chunk(chunk)
+    write_arrow(joined.with_suffix(".passages"), token_table(texts, tokens, heads))
+    write_arrow(joined.with_suffix(".words"), pa.table({"word": pa.array(tokens.words, pa.string())}))
+
+
+def recounted(passages: pa.Table, joined: Sequence[Path]) -> pa.Table:
+    """The `passages` that `split_passages` took, with the `tokens` and `start` of the `joined` chunks."""
+    lists = [read_arrow(chunk.with_suffix(".passages"))["ids"] for chunk in joined]
+    tokens = np.concatenate([pc.list_value_length(ids).to_numpy() for ids in lists])
+    before = offsets_of(tokens)[:-1]
+    opens_document = passages["start"].to_numpy() == 0
+    start = before - np.maximum.accumulate(before * opens_document)
+    checked = np.zeros(len(tokens), bool)  # a guessed layout has passed its check, on the words as written
+    columns = {name: passages[name] for name in passages.column_names}
+    return pa.table(columns | {"tokens": tokens, "start": start, "guessed": checked})
+
+
+def phrase_notes(phrases: Phrases, counts: pa.Table) -> list[str]:
+    """Tells the user how many of the `phrases` occur, by the `train` and `test` `counts` of each `word`."""
+    found = counts.filter(pc.is_in(counts["word"], pa.array(phrases.spellings, pa.string())))
+    words = found.sort_by([("train", "descending"), ("word", "ascending")])["word"].to_pylist()
+    notes = ["corpus.phrases joined nothing."]
+    if words:
+        tokens = pc.sum(found["train"]).as_py() + pc.sum(found["test"]).as_py()
+        examples = ", ".join(words[:SHOWN])
+        notes = [f"{len(words):,} phrase(s) count as one word, in {tokens:,} places, such as {examples}."]
+    if absent := sorted(phrases.spellings - set(words)):
+        notes.append(f"{len(absent):,} phrase(s) never occur, such as {', '.join(absent[:SHOWN])}.")
+    return notes
+
+
+def _read(chunk: Path) -> tuple[pa.Table, Tokens]:
+    passages = read_arrow(chunk.with_suffix(".passages"))
+    return passages, Tokens(
+        read_arrow(chunk.with_suffix(".words"))["word"].to_pylist(),
+        pc.list_flatten(passages["ids"]).to_numpy(),
+        offsets_of(pc.list_value_length(passages["ids"]).to_numpy()),
+        np.asarray(pc.list_flatten(passages["sentence_ends"]).to_numpy(), bool),
+    )
+
+
+def _training_runs(chunks: Sequence[Path], split: pa.Table) -> Iterator[list[str]]:
+    """The training half's runs of words that no punctuation breaks."""
+    training = split.filter(pc.field("train"))
+    for number in pc.unique(training["chunk"]).to_pylist():
+        passages, tokens = _read(chunks[number])
+        rows = training.filter(pc.field("chunk") == number)["row"].to_numpy()
+        in_training = np.repeat(np.isin(np.arange(len(passages)), rows), np.diff(tokens.offsets))
+        breaks = breaks_in(passages["text"].combine_chunks()) | tokens.sentence_ends
+        words = [tokens.words[i] for i in tokens.ids[in_training].tolist()]
+        start = 0
+        for last in np.flatnonzero(breaks[in_training]).tolist():
+            yield words[start : last + 1]
+            start = last + 1
