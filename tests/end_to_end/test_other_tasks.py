@@ -80,7 +80,7 @@ def test_saved_models_know_the_whole_corpus_and_need_no_cache(run, tmp_path):
     shutil.rmtree(tmp_path / "cache")
     word = corpora.topics()[0][0]
     about = json.loads((result.folder / "models" / "cbow" / "model.json").read_text())
-    assert (about["format"], about["model"]["dimensions"], about["corpus"]["tokens"]) == (1, 16, 36_000)
+    assert (about["format"], about["model"]["dimensions"], about["corpus"]["tokens"]) == (2, 16, 36_000)
     for name in ("cbow", "its"):
         neighbours = pipeline.load_model(result.folder / "models" / name).neighbours(word)
         assert {row[0] for row in neighbours} <= set(corpora.topics()[0])

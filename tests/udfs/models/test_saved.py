@@ -122,7 +122,7 @@ def test_any_lost_or_cut_file_is_reported(saved, tmp_path, name):
 
 def test_a_later_format_is_refused(saved, tmp_path):
     about = shutil.copytree(saved("cbow"), tmp_path / "copy") / "model.json"
-    about.write_text(json.dumps(json.loads(about.read_text()) | {"format": 2}))
+    about.write_text(json.dumps(json.loads(about.read_text()) | {"format": 3}))
     with pytest.raises(UserError, match="Upgrade"):
         load_model(about.parent)
 

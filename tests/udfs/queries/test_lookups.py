@@ -118,7 +118,7 @@ def test_different_models_are_not_averaged(saved):
     ("ask", "message"),
     [
         (lambda m: m.neighbours(word(0) + "yy"), f"nearest spellings: {word(0)}"),
-        (lambda m: m.neighbours("two words"), "not one word"),
+        (lambda m: m.neighbours("two, words"), "not one word"),
         (lambda m: m.neighbours(word(0), top=0), "1 or more"),
         (lambda m: m.predict("no brackets"), "in brackets"),
         (lambda m: m.predict("strange [word] here"), "no word around"),

@@ -57,7 +57,7 @@ def test_a_row_scores_the_same_in_a_large_table_as_alone(saved, tmp_path, name):
 def test_pairs_score_as_they_do_alone(saved, tmp_path, name):
     model = load_model(saved(name))
     rows = [(word(i % 8, i % 37), word(i % 7, i % 11)) for i in range(300)]
-    file = write(tmp_path / "p.csv", ("prime", "target"), ("zzz", word(0)), (word(0), "a b"), *rows)
+    file = write(tmp_path / "p.csv", ("prime", "target"), ("zzz", word(0)), (word(0), "a/b"), *rows)
     found = model.score_pairs(file)
     assert found["status"][0].startswith("unknown word 'zzz'") and "not one word" in found["status"][1]
     expected = [model.similarity(*row).cosine for row in rows]

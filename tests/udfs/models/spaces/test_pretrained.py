@@ -22,8 +22,8 @@ def write(path, format):
 
 
 def check(space):
-    assert space.words == ["bank", "don't", "café", "river"]
-    np.testing.assert_array_equal(space.contexts, VECTORS[[2, 4, 6, 7]])
+    assert space.words == ["bank", "new_york", "don't", "café", "river"]
+    np.testing.assert_array_equal(space.contexts, VECTORS[[2, 3, 4, 6, 7]])
 
 
 @pytest.mark.parametrize("format", ["word2vec", "word2vec-binary", "glove"])
