@@ -14,8 +14,8 @@ About = Mapping[str, Any]  # run.json
 
 MOST_SIMULATIONS = 5  # with more, only the pooled rows are printed
 RETENTION = (
-    "Retention, the share of a rare meaning that a merged word keeps, is (merged - floor) / (ceiling - floor)."
-    "\nThose are AUCs, on which chance is 0.5. It is given only if the ceiling is reliably above the floor."
+    "Retention, the share of a rare meaning that is kept, is (merged - floor) / (ceiling - floor)."
+    "\nThose are AUCs, on which chance is 0.5. It needs a ceiling that is reliably above the floor."
 )
 
 
@@ -53,7 +53,7 @@ def _print(rows: list[Row]) -> None:
 
 
 def _shown(rows: list[Row], about: About) -> list[tuple[Row, Row]]:
-    """The summary's rows that are printed, each with its first cells. A long summary shows only the pooled."""
+    """The rows that are printed, each with its first cells. A long summary shows only the pooled ones."""
     sims, conditions = {row["sim"] for row in rows} - {None}, {row.get("condition") for row in rows}
     has_pooled = any(row["sim"] is None for row in rows)
     crowded = len(sims) > MOST_SIMULATIONS or len(conditions) > 1 or "curve.parquet" in about["files"]

@@ -99,6 +99,7 @@ class MeasureRetention(ScoreItems):
     """Asks each merged word how well it picks out its rare meanings' contexts, in each model that has one."""
 
     kind = "aucs"
+    priority = -1  # after ScoreItems, so that the steps always come in one order
 
     def needs(self) -> dict[str, dict[str, Requirement]]:
         models = self.chosen_models.items()

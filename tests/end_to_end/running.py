@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 
 ROOT = Path(__file__).parents[2]
 BIN = Path(sys.executable).parent
-TABLES = ("pairs", "predictions", "scores", "summary", "tests")
+TABLES = ("pairs", "predictions", "scores", "retention", "summary", "tests")
 
 SETTINGS = """
 [pairs]

@@ -5,7 +5,7 @@ import pytest
 from tests import corpora
 from tests.end_to_end.running import SETTINGS, cached, steps, tables
 
-LAST = {"ScoreItems", "Aggregate", "report"}
+LAST = {"ScoreItems", "MeasureRetention", "Aggregate", "report"}
 ALL = {"TokenizeCorpus", "SamplePairs", "FindTrials", "FitModels", *LAST}
 
 
@@ -39,8 +39,8 @@ def test_a_cold_run_takes_every_step_and_a_finished_one_none(first, rerun, capsy
         (("epochs = 8", "epochs = 7"), {"FitModels", *LAST}, 2),
         (("epochs = 8", "epochs = 8\nreadout = 'context'"), LAST, 0),
         (("[pairs]", "[models.its]\nwindow = 2\n[pairs]"), LAST, 0),
-        (("[pairs]", "[models.its]\nstop_words_in_traces = true\n[pairs]"), {"FitModels", *LAST}, 1),
-        (("count = 8", "count = 7"), {"SamplePairs", "FindTrials", "FitModels", *LAST}, 1),
+        (("[pairs]", "[models.its]\nstop_words_in_traces = true\n[pairs]"), {"FitModels", *LAST}, 2),
+        (("count = 8", "count = 7"), {"SamplePairs", "FindTrials", "FitModels", *LAST}, 2),
         (("count = 8", "count = 8\nmax_items = 9"), {"FindTrials", *LAST}, 0),
         (("[pairs]", "[report]\ntext = false\n[pairs]"), {"Aggregate", "report"}, 0),
         (("[pairs]", "[run]\npartitions = 3\n[pairs]"), set(), 0),
@@ -69,7 +69,7 @@ def test_a_changed_table_of_pairs_is_read_again(rerun, tmp_path):
 
 
 def test_a_longer_study_trains_only_its_new_simulations(first, rerun):
-    assert len(models_in(rerun("RunStudy", sims=3)) - models_in(first)) == 2
+    assert len(models_in(rerun("RunStudy", sims=3)) - models_in(first)) == 4
 
 
 def test_a_finished_run_needs_no_cache(rerun, tmp_path):

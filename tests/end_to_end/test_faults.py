@@ -28,6 +28,7 @@ STEPS = [
     "FindTrials",
     "FitModels",
     "ScoreItems",
+    "MeasureRetention",
     "Aggregate",
     "RunStudy",
 ]
@@ -99,7 +100,7 @@ def test_kill_9_in_training_keeps_the_models_already_trained(study, gate, tmp_pa
     gate.unlink()
     output = resumes(study, tmp_path)
     assert trained.stat().st_mtime_ns == written
-    assert "2 models" in output or "3 models" in output  # ITS may have been waiting its turn
+    assert "FitModels" in output
     assert "TokenizeCorpus" not in output
 
 

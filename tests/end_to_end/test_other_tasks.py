@@ -47,16 +47,17 @@ def senses(tmp_path_factory):
 def test_a_users_senses_are_cross_validated_by_the_four_rules(run, senses):
     result = run("EvaluateSenses", dataset=senses)
     summary, predictions = (table(result, name).to_pandas() for name in ("summary", "predictions"))
-    assert list(summary.model) == ["prototype", "multi-prototype", "exemplar", "ridge"]
+    rules = ["prototype", "multi-prototype", "exemplar", "ridge"]
+    assert list(summary.model) == rules + [f"{rule}-random" for rule in rules]
     assert (set(summary.n), set(summary.baseline)) == ({80}, {50 / 80})
-    assert (summary.accuracy > 0.9).all()
+    assert (summary.accuracy[:4] > 0.9).all()
     own = predictions.query("model == 'ridge'")
     assert sorted(zip(own.doc, own.word, own.gold, strict=True)) == [
         (i, *row[:2]) for i, row in enumerate(corpora.sense_rows())
     ]
-    assert summary.word_accuracy.iloc[-1] == pytest.approx(own.groupby("word").correct.mean().mean())
+    assert summary.word_accuracy.iloc[3] == pytest.approx(own.groupby("word").correct.mean().mean())
     recalls = own.groupby(["word", "gold"]).correct.mean()
-    assert summary.sense_recall.iloc[-1] == pytest.approx(recalls.groupby("word").mean().mean())
+    assert summary.sense_recall.iloc[3] == pytest.approx(recalls.groupby("word").mean().mean())
     assert set(table(result.folder / "pseudo-homonyms", "summary")["model"].to_pylist()) == set(summary.model)
 
 
@@ -64,7 +65,7 @@ def test_senses_are_evaluated_on_a_corpus_too_small_for_any_pair(run, senses):
     result = run(
         "EvaluateSenses", "[pairs]\nmin_train_documents = 999\n[models.cbow]\ndimensions = 16", dataset=senses
     )
-    assert len(table(result, "summary")) == 4
+    assert len(table(result, "summary")) == 8
     assert not (result.folder / "pseudo-homonyms" / "summary.parquet").exists()
 
 

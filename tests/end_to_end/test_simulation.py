@@ -19,6 +19,8 @@ CONTRACT = {
     "summary": "sim model n baseline accuracy accuracy_low accuracy_high rer dominant_recall "
     "subordinate_recall balanced_accuracy pair_baseline pair_accuracy pair_rer pair_rer_median context "
     "supervised",
+    "meanings": "sim condition pair word rank train test",
+    "retention": "sim condition model pair word n floor merged ceiling",
     "tests": "sim test model against estimate statistic df p p_holm",
 }
 SMALL_MODELS = """
@@ -72,7 +74,7 @@ def test_the_summary_follows_from_the_predictions(study):
     best = np.where(predictions.score_subordinate > predictions.score_dominant, subordinate, dominant)
     assert (predictions.predicted == best).all()
     assert (predictions.correct == (predictions.predicted == predictions.gold)).all()
-    assert len(summary) == 3 * 3
+    assert len(summary) == 3 * 4
     for row in summary.itertuples():
         own = (predictions.model == row.model) & ((predictions.sim == row.sim) | pd.isna(row.sim))
         correct, common = predictions.correct[own], (predictions.gold == dominant)[own]
@@ -80,14 +82,15 @@ def test_the_summary_follows_from_the_predictions(study):
             (own.sum(), correct.mean(), common.mean())
         )
         assert row.rer == pytest.approx((correct.mean() - common.mean()) / (1 - common.mean()))
-        assert row.balanced_accuracy == pytest.approx((correct[common].mean() + correct[~common].mean()) / 2)
+        by_pair = correct.groupby([predictions.sim[own], predictions.pair[own], common]).mean().unstack()
+        assert row.balanced_accuracy == pytest.approx(by_pair.dropna().mean(axis=None))
         assert row.accuracy_low <= row.accuracy <= row.accuracy_high
         assert row.accuracy > row.baseline  # topics give the answer away
 
 
 def test_the_folder_describes_the_run_and_stands_alone(study):
     about = json.loads((study.folder / "run.json").read_text())
-    assert about["format"] == 1
+    assert about["format"] == 2
     assert about["settings"]["models"]["cbow"]["dimensions"] == 16
     assert (about["corpus"]["documents"], about["corpus"]["tokens"]) == (600, 36_000)
     assert {"pyspark", "gensim"} <= set(about["versions"])
@@ -156,7 +159,7 @@ def test_swapping_a_pairs_words_in_the_test_half_changes_no_score(run, tmp_path)
     same = ["model", "pair", "doc", "position", "score_dominant", "score_subordinate", "predicted"]
     assert before.select(same) == after.select(same)
     assert [other[word] for word in before["gold"].to_pylist()] == after["gold"].to_pylist()
-    assert len(before) == len(models) * 4 * 100
+    assert len(before) == (len(models) + 4) * 4 * 100  # each rule has its control
     assert before.to_pandas().query("model != 'its-product'").groupby("model").fallback.mean().max() < 0.05
 
 

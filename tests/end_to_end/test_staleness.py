@@ -171,16 +171,16 @@ def test_an_edit_to_our_own_source_reruns_just_what_runs_it(own_source, corpus, 
     def interval():
         return table(tmp_path / "results" / "latest", "summary")["accuracy_low"].to_pylist()
 
-    assert ran()["FitModels"] == "3 models"
+    assert ran()["FitModels"] == "4 models"
     for file in ("report/ranking.py", "report/templates/report.css"):
         edit(own_source / "pipeline" / file)
         assert list(ran()) == ["RunSimulation"]
 
     before = interval()
-    edit(own_source / "udfs/experiment/scores.py", "0.975", "0.9")
+    edit(own_source / "udfs/experiment/ratios.py", "0.975", "0.9")
     edit(own_source / "udfs/models/its.py")
     again = ran()
-    assert (again["FitModels"], again["ScoreItems"]) == ("1 model", "1 set of predictions")
+    assert (again["FitModels"], again["ScoreItems"]) == ("2 models", "1 set of predictions")
     assert "TokenizeCorpus" not in again
     assert interval() != before
 

@@ -16,8 +16,9 @@ from tests.end_to_end.running import ROOT, SETTINGS, table
 from udfs.corpus.tokenizer import words_of
 
 STEPS = (
-    "TokenizeCorpus SamplePairs FindTrials FitModels ScoreItems Aggregate FitOnWholeCorpus SaveModels "
-    "ReadSenses ScoreSenses AggregateSenses ScoreVectors ProbeLanguage TabulateProbes"
+    "TokenizeCorpus SamplePairs FindTrials FitModels ScoreItems MeasureRetention Aggregate "
+    "FitOnWholeCorpus SaveModels ReadSenses ScoreSenses AggregateSenses ScoreVectors "
+    "ProbeLanguage TabulateProbes"
 )
 
 

@@ -8,8 +8,15 @@ import pandas as pd
 
 from udfs.experiment.ratios import Difference, compare, estimate
 from udfs.experiment.retention_scores import as_ratio, is_reliable
-from udfs.experiment.scores import MEASURES, as_ratios
 from udfs.experiment.statistics import holm
+
+# Means over pairs, under their names in the summary, and the column of each pair's own score. Pooled over
+# items, a few frequent pairs would dominate, and the test would find effects that are not there.
+MEANS = {
+    "pair_accuracy": "accuracy",
+    "pair_subordinate_recall": "subordinate_recall",
+    "balanced_accuracy": "balanced_accuracy",
+}
 
 
 def factor_effects(
@@ -57,9 +64,8 @@ def factor_effects(
 def _measures(scores: pd.DataFrame, aucs: pd.DataFrame) -> Iterator[tuple[str, str, pd.DataFrame]]:
     """Each model's rows for each measure, with its numerator in `above` and its denominator in `below`."""
     for model, own in scores.groupby("model", sort=False):
-        numerators, denominators = as_ratios(own)
-        for measure in MEASURES:
-            yield model, measure, own.assign(above=numerators[measure], below=denominators[measure])
+        for measure, column in MEANS.items():
+            yield model, measure, own.assign(above=own[column].fillna(0), below=own[column].notna() * 1.0)
         if len(asked := aucs[aucs.model == model]):
             above, below = as_ratio(asked)
             yield model, "retention", asked.assign(above=above, below=below)

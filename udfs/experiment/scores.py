@@ -29,7 +29,7 @@ def summarise(scores: pd.DataFrame, unit: str) -> pd.DataFrame:
     return pd.DataFrame([{"model": model} | _summary(words, unit) for model, words in groups])
 
 
-def as_ratios(scores: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+def _as_ratios(scores: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Each row's numerator and denominator for each of MEASURES.
 
     Balanced accuracy is a mean over words, on which no model that is blind to the context gets over 0.5.
@@ -63,7 +63,7 @@ def _summary(words: pd.DataFrame, unit: str) -> dict[str, float]:
     summary["item_balanced_accuracy"] = summary["balanced_accuracy"]
     # A pair that several simulations share has the same items in each, so it is resampled as one.
     found = estimate(
-        *(part.groupby(words[unit].to_numpy(), sort=False).sum().to_numpy() for part in as_ratios(words))
+        *(part.groupby(words[unit].to_numpy(), sort=False).sum().to_numpy() for part in _as_ratios(words))
     )
     for measure, value, low, high in zip(MEASURES, *found, strict=True):
         summary |= {measure: value, f"{measure}_low": low, f"{measure}_high": high}

@@ -31,13 +31,19 @@ def made_up_items():
     return pd.concat(frames).astype({"sim": "Int64"})
 
 
-def scores_of(items):
+def counted_scores(items):
     counted = items.assign(
         n=1, gold=items.dominant, dominant_correct=items.dominant & items.correct, fallback=0
     )
     return word_scores(
         counted.groupby(["sim", "model", "pair", "gold"]).sum().reset_index(), ["sim", "model", "pair"]
     )
+
+
+def scores_of(items):
+    """Training dominance is near the test half's, but not the same."""
+    scores = counted_scores(items)
+    return scores.assign(train_dominance=0.5 + scores.pair % 100 / 90)
 
 
 def all_tests(scores):
@@ -99,11 +105,11 @@ def test_simulations_of_the_same_pairs_do_not_narrow_the_pooled_interval():
 def test_a_model_that_is_blind_to_the_context_is_at_chance_over_pairs():
     items = ITEMS.query("sim == 1 and model == 'a'")
     blind = summarise(scores_of(items.assign(correct=items.dominant == (items.pair > 120))), "pair").iloc[0]
-    assert blind.balanced_accuracy > 0.6
+    assert blind.item_balanced_accuracy > 0.6
     assert (
-        blind.pair_balanced_accuracy_low,
-        blind.pair_balanced_accuracy,
-        blind.pair_balanced_accuracy_high,
+        blind.balanced_accuracy_low,
+        blind.balanced_accuracy,
+        blind.balanced_accuracy_high,
     ) == (0.5,) * 3
 
 
@@ -131,12 +137,14 @@ def test_accuracies_are_compared_by_a_paired_t_test(against, other):
         ("rer_slope", None, A.rer),
         ("rer_slope", "b", A.rer - B.rer),
         ("balanced_accuracy_slope", None, A.balanced_accuracy),
+        ("subordinate_recall_slope", "b", A.subordinate_recall - B.subordinate_recall),
     ],
-    ids=["rer", "difference", "balanced"],
+    ids=["rer", "difference", "balanced", "rare recall"],
 )
 def test_slopes_equal_ordinary_least_squares(test, against, y):
-    found, fit = row(test, "a", against), sm.OLS(y, sm.add_constant(A.baseline), missing="drop").fit()
-    expected = fit.params.baseline, fit.tvalues.baseline, fit.df_resid, fit.pvalues.baseline
+    x = (A.baseline if test == "rer_slope" else A.train_dominance).rename("x")
+    found, fit = row(test, "a", against), sm.OLS(y, sm.add_constant(x), missing="drop").fit()
+    expected = fit.params.x, fit.tvalues.x, fit.df_resid, fit.pvalues.x
     assert (found.estimate, found.statistic, found.df, found.p) == pytest.approx(expected)
 
 
@@ -168,3 +176,12 @@ def test_one_pair_gives_estimates_but_no_intervals_or_p_values():
     scores = scores_of(ITEMS.query("sim == 1 and pair == 139"))
     assert summarise(scores, "pair").accuracy_low.isna().all()
     assert all_tests(scores).p.isna().all()
+
+
+def test_rare_recall_has_an_interval_over_pairs_and_a_paired_test():
+    found, draws = summarise(A, "pair").iloc[0], np.random.default_rng(5).integers(40, size=(20_000, 40))
+    right, rare = (A.correct - A.dominant_correct).to_numpy(), (A.n - A.dominant).to_numpy()
+    ends = np.quantile(right[draws].sum(axis=1) / rare[draws].sum(axis=1), [0.025, 0.975])
+    assert [found.subordinate_recall_low, found.subordinate_recall_high] == pytest.approx(ends, abs=0.002)
+    expected = stats.ttest_rel(A.subordinate_recall, B.subordinate_recall, nan_policy="omit")
+    assert row("subordinate_recall", "a", "b").p == pytest.approx(expected.pvalue, abs=0)
