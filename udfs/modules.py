@@ -12,7 +12,12 @@ from pathlib import Path
 OUR_PACKAGES = ("conf", "udfs", "jobs", "pipeline")
 
 # Parsing these statements alone is ten times as quick as parsing their files.
-_IMPORT = re.compile(r"(?:^|[;:])[ \t]*((?:from [\w. ]+ )?import[ \t]*(?:\([^)]*\)|(?:\\\n|[^\n;#])+))", re.M)
+_IMPORT = re.compile(
+    r"(?:^|[;:])[ \t]*"  # the start of a statement
+    r"((?:from\b(?:[\w. \t]|\\\n)+?)?import\b[ \t]*"
+    r"(?:\((?:#[^\n]*|[^)#])*\)|(?:\\\n|[^\n;#])+))",  # names in brackets, or up to the statement's end
+    re.MULTILINE,
+)
 
 
 def locate(name: str) -> ModuleSpec | None:

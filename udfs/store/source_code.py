@@ -10,6 +10,7 @@ from importlib.metadata import PackageNotFoundError, version
 from importlib.resources.abc import Traversable
 from pathlib import Path
 from typing import Any, NamedTuple
+from uuid import uuid4
 
 import xxhash
 
@@ -50,11 +51,19 @@ def source_code(classes: Iterable[type], libraries: Iterable[str] = ()) -> Sourc
     for cls in classes:
         if copies := copied_sources(cls):
             search.add_plugin(copies)
+        elif _read(cls.__module__) is None:
+            search.digests[cls.__qualname__] = _never_seen_before(cls)
         else:
             search.packages.add(cls.__module__.partition(".")[0])
             search.add(cls.__module__)
     versions = {name: version_of(name) for name in search.libraries}
     return SourceCode(hash_of(search.digests, versions), tuple(search.files.values()))
+
+
+@cache
+def _never_seen_before(cls: type) -> str:
+    """A class from a notebook's cell has no file. So nothing that an earlier definition made is used."""
+    return uuid4().hex
 
 
 @cache
