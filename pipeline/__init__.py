@@ -1,5 +1,6 @@
 """Luigi tasks, the report, the command line and the API: `luigi --module pipeline RunSimulation --sim 1`."""
 
+import gc
 import sys
 from functools import cache
 from importlib import import_module
@@ -46,7 +47,13 @@ def __getattr__(name: str) -> Any:
     return getattr(import_module(_FUNCTIONS[name]), name) if name in _FUNCTIONS else _tasks()[name]
 
 
-if "luigi" in sys.modules:
+if "luigi" in sys.modules and (
+    ("--module", "pipeline") in pairwise(sys.argv) or "--module=pipeline" in sys.argv
+):
+    gc.disable()  # imports make no garbage, and looking for some would slow a finished run by a tenth
     _tasks()
-    if ("--module", "pipeline") in pairwise(sys.argv) or "--module=pipeline" in sys.argv:
-        import_module("pipeline.cli.luigi_command").take_over()
+    gc.freeze()
+    gc.enable()
+    import_module("pipeline.cli.luigi_command").take_over()
+elif "luigi" in sys.modules:
+    _tasks()

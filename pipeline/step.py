@@ -4,7 +4,7 @@ import json
 import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from functools import wraps
+from functools import cache, wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
@@ -105,6 +105,12 @@ class Step(luigi.Task, metaclass=_NotShared):  # type: ignore[misc]
         """A user's own step is read as it is defined, so that a later edit shows."""
         if not cls.__module__.startswith("pipeline."):
             source_code([cls])
+
+    @classmethod
+    @cache
+    def get_params(cls) -> Any:
+        """Luigi would search the class for them several times for each step that is made."""
+        return super().get_params()
 
     def __init__(self, *args: Any, build: Build | None = None, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)

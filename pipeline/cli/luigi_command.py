@@ -19,6 +19,7 @@ from typing import Any
 import luigi
 from luigi import Event
 from luigi.rpc import RemoteScheduler, RPCError
+from luigi.task_register import Register
 
 from conf.errors import Failure
 from pipeline import terminal
@@ -44,6 +45,11 @@ def take_over() -> None:
         )
     else:
         _default("retcode", not_run="1")
+    # Luigi builds flags for every task that it knows, nine times over. Only the typed one needs them.
+    ours = [kind for kind in Register._reg if issubclass(kind, Step)]
+    if any(kind.__name__ in sys.argv for kind in ours):
+        for kind in ours:
+            kind._visible_in_registry = kind.__name__ in sys.argv
     Step.event_handler(Event.FAILURE)(_stop_working)
     Download.event_handler(Event.FAILURE)(_stop_working)
     signal.signal(signal.SIGINT, _interrupted)

@@ -2,7 +2,7 @@
 
 import sys
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
@@ -16,7 +16,7 @@ import xxhash
 
 import udfs
 from conf.errors import UserError
-from udfs.models.plugins import copied_sources
+from udfs.models.plugins import SourceCopy, copied_sources
 from udfs.modules import OUR_PACKAGES, imports_in, is_users, locate, with_packages
 from udfs.store.fingerprints import Fingerprint, hash_of
 
@@ -100,36 +100,22 @@ class _Search:
         if top not in self.packages and top != "__main__" and not _is_users_package(top):
             self.libraries.add(top)
             return
-        for run in filter(None, map(_read, with_packages(name))):
-            self._note(run.name, run.digest, run.file)
-        if module := _read(name):
-            self._add_data(name, module.folder)
-            for imported, taken in module.imports:
-                self._add_import(imported, taken)
+        for part, digest, file in _parts_of(name):
+            self._note(part, digest, file)
+        for imported in _imported_by(name):
+            self.add(imported)
 
-    def add_plugin(self, copies: Iterable[Any]) -> None:
+    def add_plugin(self, copies: Sequence[SourceCopy]) -> None:
         names = {copy.name.partition(".")[0] for copy in copies}
         for copy in copies:
             self._note(copy.name, xxhash.xxh3_128_hexdigest(copy.text), None)
             if copy.folders and copy.path:
-                for file in _data_files(Path(copy.path).parent):
-                    self._note_file(f"{copy.name}/{file.name}", Fingerprint.of(Path(str(file))))
+                for entry in _data_files(Path(copy.path).parent):
+                    file = Fingerprint.of(Path(str(entry)))
+                    self._note(f"{copy.name}/{entry.name}", file.digest, file)
             for imported, taken in imports_in(copy.text, copy.package):
                 if imported.partition(".")[0] not in names:
-                    self._add_import(imported, taken)
-
-    def _add_import(self, module: str, taken: str) -> None:
-        """`from a import b` names the module a.b if there is one, and else something in a."""
-        top = module.partition(".")[0]
-        ours = top in self.packages or _is_users_package(top)
-        self.add(f"{module}.{taken}" if taken and ours and _read(f"{module}.{taken}") else module)
-
-    def _add_data(self, package: str, folder: Traversable | None) -> None:
-        for file in _data_files(folder) if folder else ():
-            self._note(f"{package}/{file.name}", *_read_data(package, file.name))
-
-    def _note_file(self, name: str, file: Fingerprint) -> None:
-        self._note(name, file.digest, file)
+                    self.add(_module_named(imported, taken, ""))
 
     def _note(self, name: str, digest: str, file: Fingerprint | None) -> None:
         self.digests[name] = digest
@@ -170,11 +156,31 @@ def _read(name: str) -> _Module | None:
 
 
 @cache
-def _read_data(package: str, name: str) -> tuple[str, Fingerprint | None]:
-    module = _read(package)
-    assert module and module.folder
-    entry = module.folder / name
-    return _digest_of(entry), _fingerprint(package, Path(str(entry)))
+def _parts_of(name: str) -> list[tuple[str, str, Fingerprint | None]]:
+    """A name, a hash and a file for a module, for the packages above it, and for its data files."""
+    parts = [
+        (module.name, module.digest, module.file) for module in map(_read, with_packages(name)) if module
+    ]
+    if (module := _read(name)) and module.folder:
+        for entry in _data_files(module.folder):
+            file = _fingerprint(name, Path(str(entry)))
+            parts.append((f"{name}/{entry.name}", _digest_of(entry), file))
+    return parts
+
+
+@cache
+def _imported_by(name: str) -> set[str]:
+    module = _read(name)
+    return {_module_named(*statement, name) for statement in module.imports} if module else set()
+
+
+def _module_named(module: str, taken: str, importer: str) -> str:
+    """`from a import b` names the module a.b if there is one, and else something in a."""
+    top = module.partition(".")[0]
+    is_library = top not in (*OUR_PACKAGES, importer.partition(".")[0]) and not _is_users_package(top)
+    package = None if is_library else _read(module)
+    could_be_module = taken and not is_library and (package is None or package.folder)
+    return f"{module}.{taken}" if could_be_module and _read(f"{module}.{taken}") else module
 
 
 def _digest_of(entry: Traversable) -> str:
