@@ -38,7 +38,7 @@ def sample(corpus, sim=1, fraction=1, source=None, **pairs):
     source = source or {}
     if source.get("given"):
         pairs["file"] = "pairs.csv"
-    settings = load_settings(flags={"pairs": pairs, "corpus": {"fraction": fraction}})
+    settings = load_settings("", {"pairs": pairs, "corpus": {"fraction": fraction}})
     conditions = conditions_of(settings)
     folders = {condition.name: Path(mkdtemp(dir=corpus.folder.parent)) for condition in conditions}
     sent = pickle.dumps(PairSource(settings.pairs, conditions, **source))

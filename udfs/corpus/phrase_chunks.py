@@ -109,7 +109,7 @@ def phrase_notes(phrases: Phrases, counts: pa.Table) -> list[str]:
         examples = ", ".join(words[:SHOWN])
         notes = [f"{len(words):,} phrase(s) count as one word, in {tokens:,} places, such as {examples}."]
     if absent := sorted(phrases.spellings - set(words)):
-        notes.append(f"{len(absent):,} phrase(s) never occur, such as {', '.join(absent[:SHOWN])}.")
+        notes.append(f"{len(absent):,} phrase(s) are never joined, such as {', '.join(absent[:SHOWN])}.")
     return notes
 
 

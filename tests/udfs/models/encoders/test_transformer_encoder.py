@@ -45,6 +45,17 @@ def test_features_are_the_hidden_states_of_the_word_and_of_its_text(pretrained):
     assert got == pytest.approx(np.array(expected), abs=1e-5)
 
 
+def test_a_phrase_has_the_pieces_of_all_its_words_and_one_mask(pretrained):
+    tokenizer, network = pretrained
+    documents = Documents.from_texts(["Hot dogs in New York."], phrases=["hot dogs", "new york"])
+    documents = documents.rewritten(*documents.vocabulary.merged([("hot_dogs", "in")]))
+    encoder = Transformer(name=NAME, precision="float32", layers=1).as_encoder({}, None)
+    got = encoder.encode(Occurrences(documents, np.array([0]), np.array([2])))[0][0]
+    states = network(**tokenizer("[MASK] [MASK] New York.", return_tensors="pt"))[0][0].detach().numpy()
+    expected = states[3:5].mean(axis=0)
+    assert got == pytest.approx(expected / np.linalg.norm(expected), abs=1e-5)
+
+
 def test_every_merged_word_is_masked(pretrained):
     pairs = [("cat", "elephantine"), ("milk", "hay")]
     got = encode(["The Cat likes milk.", "The elephantine likes hay."], [1, 1], pairs=pairs)

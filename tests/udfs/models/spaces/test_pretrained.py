@@ -31,7 +31,11 @@ def test_entries_are_spelt_as_tokens_and_lower_case_wins(train, tmp_path, format
     model = Pretrained(file=write(tmp_path / "vectors", format), format=format)
     check(train(model, ["any text"]))
     check(train(Pretrained(file=model.file), ["any text"]))
-    assert train(model.model_copy(update={"max_words": 5}), ["any text"]).words == ["bank", "don't"]
+    assert train(model.model_copy(update={"max_words": 5}), ["any text"]).words == [
+        "bank",
+        "new_york",
+        "don't",
+    ]
 
 
 @pytest.mark.parametrize("format", ["word2vec", "glove"])
