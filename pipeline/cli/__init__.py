@@ -54,6 +54,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except Exception as error:
         if isinstance(error, OSError) and error.strerror:
             complain(f"{error.strerror}: {error.filename}." if error.filename else f"{error.strerror}.")
+        elif isinstance(error, UnicodeEncodeError) and error.encoding != "utf-8":
+            complain(f"This terminal's encoding, {sys.stdout.encoding}, lacks a letter. Give --output FILE.")
         elif (failure := Failure.of(error)).foreseen:
             complain(" ".join(failure.message.splitlines()))
         else:

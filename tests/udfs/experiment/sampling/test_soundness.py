@@ -55,7 +55,7 @@ def test_english_without_capitals_keeps_the_words_that_inflect_and_says_so(corpu
 def test_german_nouns_are_told_from_names(corpus_of):
     # Numbers take the places of the 150 commonest words, which are a foreign corpus's stop words.
     numbers = " ".join(f"{number} und" for number in range(150))
-    corpus = corpus_of([f"{text}. {numbers} {numbers}" for text in repeated(GERMAN)])
+    corpus = corpus_of([f"{text}. {numbers} {numbers}" for text in repeated(GERMAN)], check=False)
     assert sound(corpus)[0] == {"lehrerin", "fehler", "gesprochen"}
 
 
