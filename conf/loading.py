@@ -1,7 +1,7 @@
 """Settings from a preset or a TOML file, with the command line's flags on top."""
 
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from importlib.resources import files
 from pathlib import Path
 from typing import Any, cast
@@ -11,6 +11,7 @@ from conf.schema import Section, Settings
 
 PRESETS = files("conf") / "presets"
 PRESET_NAMES = tuple(preset.name.removesuffix(".toml") for preset in PRESETS.iterdir())
+COLUMNS = ("paper", "default")  # the two sets of settings that Reproduce runs
 SECTIONS: dict[str, type[Section]] = {
     name: cast(type[Section], field.annotation)
     for name, field in Settings.model_fields.items()
@@ -21,15 +22,36 @@ SECTIONS: dict[str, type[Section]] = {
 Tables = Mapping[str, Mapping[str, Any]]  # as a settings file has them: by section, and then by key
 
 
-def load_settings(config: str = "", *overrides: Tables) -> Settings:
+def load_settings(config: str = "", *overrides: Tables, column: str = "") -> Settings:
     """The settings of a preset or a file, and on top of them each of the `overrides` in turn.
 
     Paths in the file start from its folder, and paths in the sections of an override from the working folder.
+    `column` asks for one of Reproduce's two sets of settings: "paper" puts the paper preset beneath all that
+    the user has set, and "default" takes it away.
 
     >>> load_settings("paper", {"pairs": {"count": 50}}).pairs.count
     50
+    >>> [load_settings("paper", column=column).pairs.max_items for column in COLUMNS]
+    [0, 2000]
     """
-    tables = _read(config) if config else {}
+    preset, tables = _read(config)
+    if preset and not (column and preset == "paper"):
+        tables = _overlay(_read_preset(preset), tables)
+    if column == "paper":
+        paper = _read_preset("paper")
+        if _settings(config, tables, overrides).corpus.path == "demo":
+            del paper["pairs"]["homonyms"]  # the built-in profile stands in, so that demo needs no network
+        tables = _overlay(paper, tables)
+    return _settings(config, tables, overrides)
+
+
+def column_of(config: str) -> str:
+    """Which of Reproduce's two sets of settings a preset or a file gives by itself."""
+    preset, _ = _read(config)
+    return "paper" if preset == "paper" else "default"
+
+
+def _settings(config: str, tables: Tables, overrides: Sequence[Tables]) -> Settings:
     folder = Path(config).expanduser().absolute().parent if config else Path.cwd()
     sections = {name: section.parse(tables.get(name, {}), name, folder) for name, section in SECTIONS.items()}
     models = tables.get("models", {})
@@ -42,8 +64,15 @@ def load_settings(config: str = "", *overrides: Tables) -> Settings:
     return Settings.model_validate({**sections, "models": models, "folder": folder})
 
 
-def _read(config: str) -> dict[str, Any]:
-    path = PRESETS / f"{config}.toml" if config in PRESET_NAMES else Path(config).expanduser()
+def _read_preset(name: str) -> dict[str, Any]:
+    return tomllib.loads((PRESETS / f"{name}.toml").read_text(encoding="utf-8"))
+
+
+def _read(config: str) -> tuple[str, dict[str, Any]]:
+    """The name of the preset that `config` is or builds on, or "", and the user's own tables."""
+    if config in ("", *PRESET_NAMES):
+        return config, {}
+    path = Path(config).expanduser()
     if not path.is_file():
         near = suggest(Path(config).name, PRESET_NAMES)
         raise UserError(f"'{config}' is neither a settings file nor a preset. {near}")
@@ -57,7 +86,7 @@ def _read(config: str) -> dict[str, Any]:
     if preset and preset not in PRESET_NAMES:
         raise UserError(f"Unknown preset '{preset}' in {config}. {suggest(str(preset), PRESET_NAMES)}")
     _check_tables(tables, config)
-    return _overlay(_read(preset), tables) if preset else tables
+    return preset, tables
 
 
 def _check_tables(tables: Mapping[str, Any], config: str) -> None:

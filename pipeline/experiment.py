@@ -47,6 +47,9 @@ class Experiment(Step):
         """Keys of conf/citations.toml, beyond those of its models and its data sets."""
         return []
 
+    def conclude(self, folder: Path, record: dict[str, Any]) -> None:
+        """Adds what follows from all the steps' tables together, to `folder` or to run.json's `record`."""
+
     @property
     def folder(self) -> Path:
         """The run's folder."""
@@ -81,6 +84,7 @@ class Experiment(Step):
                 record["training_notes"] = {
                     name: model.training_note(tokens) for name, model in self.chosen_models.items()
                 }
+            self.conclude(folder, record)
             render(self.page(folder, record), self.task_family, folder)
         return "the report"
 

@@ -3,7 +3,7 @@
 import json
 import time
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
@@ -13,7 +13,7 @@ from luigi.task import flatten
 from luigi.task_register import Register
 
 from conf.errors import UserError
-from conf.loading import PRESET_NAMES, load_settings
+from conf.loading import COLUMNS, PRESET_NAMES, load_settings
 from conf.schema import BUILT_IN_CORPORA, Section
 from jobs.work import Use
 from pipeline.download import Download
@@ -95,6 +95,9 @@ class Step(luigi.Task, metaclass=_NotShared):  # type: ignore[misc]
     )
     settings = SettingsParameter("{}", description="sections of settings as JSON, which win over --config")
     out = PathParameter("results", "the folder for everything written")
+    column = luigi.ChoiceParameter(
+        default="", choices=("", *COLUMNS), description="Reproduce's: with the paper preset, or without"
+    )
 
     default_models: ClassVar[Sequence[str]] = ("cbow", "its", "ridge")
     with_controls = True  # whether it compares rules, which then need their controls beside them
@@ -117,12 +120,16 @@ class Step(luigi.Task, metaclass=_NotShared):  # type: ignore[misc]
                     step.check()
 
     def step(self, kind: type[AnyStep], **changes: Any) -> AnyStep:
-        """Another step of the same build, with this one's parameters but for `changes`."""
+        """Another step of the same run, with this one's parameters but for `changes`."""
         given = self.param_kwargs | {"models": self.model_names} | changes
         given = {name: given[name] for name, _ in kind.get_params() if name in given}
-        if any(name != "models" and hasattr(Step, name) for name in changes):
-            return kind(**given)  # with other flags it has other settings, and so a build of its own
         made = kind(build=self.build, **given)
+        other_flags = any(name != "models" and hasattr(Step, name) for name in changes)
+        if other_flags and made.task_id not in self.build.steps:
+            # It has other settings, and so a build of its own, which shares all else with this one.
+            own = made._new_build().inputs
+            store = self.inputs.store if made.out == self.out else own.store
+            made.build = replace(self.build, inputs=Inputs(own.settings, store, self.inputs.fingerprints))
         return self.build.steps.setdefault(made.task_id, made)
 
     def artefact(
@@ -256,8 +263,9 @@ class Step(luigi.Task, metaclass=_NotShared):  # type: ignore[misc]
             units.use_partitions(spark, self.inputs.settings.run.partitions)
             cluster.check_executors(spark, store.scratch, list(self.inputs.fingerprints)[:100])
             self.build.spark = spark
-            self._count_time("StartSpark", start)
-            self.trigger_event(SPARK_STARTED, self)
+            if "StartSpark" not in self.build.seconds:  # or a step with other flags has started it
+                self._count_time("StartSpark", start)
+                self.trigger_event(SPARK_STARTED, self)
         return self.build.spark
 
     def flags(self) -> dict[str, dict[str, Any]]:
@@ -279,7 +287,7 @@ class Step(luigi.Task, metaclass=_NotShared):  # type: ignore[misc]
             name: {key: value for key, value in flags.items() if value}
             for name, flags in self.flags().items()
         }
-        settings = load_settings(self.config, json.loads(self.settings), given)
+        settings = load_settings(self.config, json.loads(self.settings), given, column=self.column)
         check_encoding(settings.corpus.encoding)
         return Build(Inputs(settings, Store(Path(self.out))))
 

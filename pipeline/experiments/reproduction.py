@@ -3,26 +3,50 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from conf.loading import column_of
 from pipeline.experiments.pseudo_homonyms import RunStudy
+from pipeline.report import columns
+from pipeline.step import Build, Step
+from pipeline.steps.aggregate import Aggregate
 from pipeline.steps.language import LANGUAGE_MODELS, TabulateProbes
+from pipeline.steps.pairs import SamplePairs
 
 if TYPE_CHECKING:
     from pipeline.report.page import About, Page
 
 
 class Reproduce(RunStudy):
-    """The whole paper: the artificial language, three simulations, and our figures beside the published."""
+    """The whole paper: both experiments, and its claims judged under its settings and under our defaults."""
 
     name = "reproduce"
-    tables = (*RunStudy.tables, "similarities", "curve")
+    tables = (*RunStudy.tables, "similarities", "curve", "claims")
     default_models = (
         *("cbow", "cbow-context", "cbow-with-word", "cbow-unmerged", "skipgram"),
         *("its", "its-stop-words", "its-short-window", "its-product", "lsa", "beagle"),
     )
 
+    def __init__(self, *args: Any, build: Build | None = None, **kwargs: Any) -> None:
+        flags = dict(self.get_param_values(self.get_params(), args, kwargs))
+        super().__init__(build=build, **flags | {"column": flags["column"] or column_of(flags["config"])})
+
     def requires(self) -> dict[str, Any]:
+        """The user's own settings with every model, and the other column's with those that claims need."""
+        study, other = super().requires()[""], columns.other_than(self.column)
+        columns.require_one_condition(self.inputs.settings, study.step(SamplePairs).given().columns)
         language = self.step(TabulateProbes, models=self.inputs.settings.run.models or LANGUAGE_MODELS)
-        return {"": [super().requires()[""], language]}
+        beside: list[Step] = []
+        if models := columns.claimed("pseudo-homonyms", study.chosen_models):
+            beside.append(self.step(Aggregate, sim=1, pooled=True, column=other, models=models))
+        if models := columns.claimed("language", language.chosen_models):
+            beside.append(self.step(TabulateProbes, column=other, models=models))
+        return {"": [study, language], other: beside}
+
+    def conclude(self, folder: Path, record: dict[str, Any]) -> None:
+        from pipeline.report import verdicts
+
+        other = self.step(TabulateProbes, column=columns.other_than(self.column))
+        columns.add_to_record(record, self.column, other.inputs, self.sims)
+        verdicts.write_claims(folder, record)
 
     def citations(self) -> list[str]:
         return [*super().citations(), "jamieson2018"]

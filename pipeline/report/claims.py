@@ -1,42 +1,41 @@
-"""The page of Reproduce: the paper's claims beside our figures, the controls, and both experiments."""
+"""The page of Reproduce: the paper's claims in two columns, their departures, and both experiments."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
-from pipeline.report import controls, language, methods, simulations, verdicts
+from conf.loading import COLUMNS
+from pipeline.report import columns, controls, language, methods, simulations
+from pipeline.report.columns import PAPER
 from pipeline.report.page import About, Figures, Page, Picture, Section, Table, Verdict
 from pipeline.report.ranking import accuracy, rer_picture
 from pipeline.report.results import Results
 from pipeline.report.wording import listed
+from pipeline.wording import count
+from udfs.storage import read_parquet
 
-_VERDICTS = {True: "✓ holds", False: "✗ does not hold", None: "not tested"}
+Row = Mapping[str, Any]  # of claims.parquet
+
+_VERDICTS = {True: "✓ holds", False: "✗ does not hold", None: "no verdict"}
+_TOPICS = {"pseudo-homonyms": "pseudo-homonyms", "language": "the artificial language"}
 
 
 def page(folder: Path, about: About) -> Page:
     results, curve = Results(folder), language.read_curve(folder)
-    on_corpus = verdicts.on_corpus(results)
-    in_language = verdicts.in_language(curve, about["settings"]["artificial"]["ratio"])
-    blocks: list[Table | Picture] = [
-        _beside(results),
-        _table(on_corpus, "Claims about pseudo-homonyms. As in the paper, p is not corrected here."),
-        *rer_picture("rer-cbow-its", results, [name for name in results.models if name in ("cbow", "its")]),
-        _table(
-            in_language,
-            "Claims about the artificial language, with counts of probes. Methods has the criteria.",
-        ),
-    ]
+    claims = read_parquet(folder / "claims.parquet").to_pylist()
+    by_column = {
+        column: Results(columns.folder_of(folder, about, column))
+        for column in COLUMNS
+        if "corpus" in columns.about_column(about, column)
+    }
     return Page(
         f"Beekhuizen, Cui & Stevenson (2019), rerun on {methods.corpus_name(about)}",
+        _finding(claims, by_column.get("paper"), about),
         [
-            simulations.scope(results),
-            *_accuracies(results),
-            *_count(on_corpus, "about pseudo-homonyms"),
-            *_count(in_language, "about the artificial language"),
-        ],
-        [
-            Section("Read with care", simulations.cautions(results, about, *_departures(about))),
-            Section("The paper's claims", blocks),
-            controls.merged_word(results),
+            Section("Read with care", simulations.cautions(results, about)),
+            _claims(claims, by_column),
+            _departures(about),
+            controls.unmerged(results, about),
             controls.its_variants(results, about),
             *language.sections(folder, curve, about),
             *simulations.sections(results, about),
@@ -47,62 +46,108 @@ def page(folder: Path, about: About) -> Page:
     )
 
 
-def _accuracies(results: Results) -> list[str]:
-    paper, ranked = methods.read_conf("paper.toml"), results.ranked
-    told = [
-        f"{ranked.accuracy[model]:.3f} for `{model}` (published: {published})"
-        for model, published in paper["accuracy"].items()
-        if model in results.models
+def _finding(claims: Sequence[Row], results: Results | None, about: About) -> list[str]:
+    """What the paper column shows. `results` are its own, if it has simulations."""
+    sentences = ["This finding is that of the paper's settings."]
+    if columns.users_departures(about):
+        sentences = ["This finding is that of the paper's settings, but with your own changes to them."]
+    if results:
+        sentences.append(simulations.scope(results))
+        accuracies = [
+            f"{results.ranked.accuracy[model]:.3f} for `{model}` (published: {published})"
+            for model, published in PAPER["accuracy"].items()
+            if model in results.models
+        ]
+        if accuracies:
+            baseline = results.ranked.baseline.iloc[0]
+            sentences.append(f"Accuracy is {listed(accuracies)}, against a baseline of {baseline:.3f}.")
+    if reason := columns.too_small(about):
+        return [*sentences, f"No claim gets a verdict: {reason}."]
+    for experiment, topic in _TOPICS.items():
+        sentences += _tally(_rows(claims, experiment, "paper"), topic)
+    verdicts = [[row["holds"] for row in claims if row["settings"] == column] for column in COLUMNS]
+    if differing := sum({paper, default} == {True, False} for paper, default in zip(*verdicts, strict=True)):
+        sentences.append(f"Under our defaults the verdict differs for {count(differing, 'claim')}.")
+    return sentences
+
+
+def _rows(claims: Sequence[Row], experiment: str, column: str) -> list[Row]:
+    return [row for row in claims if row["experiment"] == experiment and row["settings"] == column]
+
+
+def _tally(claims: Sequence[Row], topic: str) -> list[str]:
+    judged = [row for row in claims if row["holds"] is not None]
+    if not judged:
+        return [f"No claim about {topic} gets a verdict."]
+    failed = [f"“{row['claim'].rstrip('.')}”" for row in judged if not row["holds"]]
+    held = f"Claims about {topic} that hold: {len(judged) - len(failed)} of {len(judged)}"
+    if len(judged) < len(claims):
+        held += f" ({len(claims) - len(judged)} more without a verdict)"
+    if failed:
+        return [f"{held}.", f"Not borne out: {listed(failed, len(failed))}."]
+    return [f"{held}."]
+
+
+def _claims(claims: Sequence[Row], by_column: Mapping[str, Results]) -> Section:
+    blocks: list[str | Table | Picture] = [
+        "Each claim is judged twice. The paper settings are the preset `paper`, with whatever you set on "
+        "top. The default settings are yours without that preset. The criteria are ours.",
+        _beside(by_column),
+        _table(claims, "pseudo-homonyms", "As in the paper, p is not corrected here."),
     ]
-    return [f"Accuracy is {listed(told)}, against a baseline of {ranked.baseline.iloc[0]:.3f}."] * bool(told)
+    if results := by_column.get("paper"):
+        drawn = rer_picture("rer-cbow-its", results, columns.claimed("pseudo-homonyms", results.models))
+        blocks += [Picture(one.name, f"Under the paper settings. {one.caption}", one.draw) for one in drawn]
+    blocks.append(_table(claims, "language", "The figures count probes. Methods has the two criteria."))
+    return Section("The paper's claims", blocks)
 
 
-def _count(claims: Sequence[verdicts.Claim], topic: str) -> list[str]:
-    tested = [claim for claim in claims if claim.holds is not None]
-    failed = [f"“{claim.claim.rstrip('.')}”" for claim in tested if not claim.holds]
-    if not tested:
-        return [f"No claim {topic} could be tested."]
-    untested = f" ({len(claims) - len(tested)} not tested)" * (len(tested) < len(claims))
-    held = f"Claims {topic} that hold: {len(tested) - len(failed)} of {len(tested)}{untested}."
-    return [held, *[f"Not borne out: {listed(failed, len(claims))}."] * bool(failed)]
+def _table(claims: Sequence[Row], experiment: str, caption: str) -> Table:
+    rows = []
+    for both in zip(*(_rows(claims, experiment, column) for column in COLUMNS), strict=True):
+        cells = [both[0]["claim"], both[0]["criterion"], both[0]["published"]]
+        for row in both:
+            cells += [Verdict(_VERDICTS[row["holds"]]), row["figures"] or row["reason"]]
+        rows.append(cells)
+    names = ["claim", "criterion", "published"]
+    for column in COLUMNS:
+        names += [f"{column} settings", "their figures"]
+    return Table(names, rows, f"Claims about {_TOPICS[experiment]}. {caption}")
 
 
-def _table(claims: Sequence[verdicts.Claim], caption: str) -> Table:
-    rows = [[c.claim, Verdict(_VERDICTS[c.holds]), c.published, c.ours, c.criterion] for c in claims]
-    return Table(["claim", "outcome", "published", "this run", "criterion"], rows, caption)
-
-
-def _beside(results: Results) -> Table:
-    paper, ranked = methods.read_conf("paper.toml"), results.ranked
-    items = round(int(ranked.n.iloc[0]) / len(results.sims))
-    rows = [
-        ["items a simulation", round(paper["items"] / paper["simulations"]), items],
-        ["baseline", Figures(paper["baseline"]), float(ranked.baseline.iloc[0])],
-    ]
-    rows += [
-        [f"{model} accuracy", Figures(published), accuracy(ranked.loc[model])]
-        for model, published in paper["accuracy"].items()
-        if model in results.models
-    ]
+def _beside(by_column: Mapping[str, Results]) -> Table:
+    items: list[Any] = ["items a simulation", round(PAPER["items"] / PAPER["simulations"])]
+    baseline: list[Any] = ["baseline", Figures(PAPER["baseline"])]
+    for results in by_column.values():
+        items.append(round(int(results.ranked.n.iloc[0]) / len(results.sims)))
+        baseline.append(float(results.ranked.baseline.iloc[0]))
+    rows = [items, baseline]
+    for model, published in PAPER["accuracy"].items():
+        if all(model in results.models for results in by_column.values()):
+            ours = [accuracy(results.ranked.loc[model]) for results in by_column.values()]
+            rows.append([f"{model} accuracy", Figures(published), *ours])
     caption = "The baseline follows from how the pairs are sampled, so it is no replicated finding."
-    return Table(["figure", "published, on TASA", "this run"], rows, caption)
+    return Table(["figure", "published, on TASA", *(f"{name} settings" for name in by_column)], rows, caption)
 
 
-def _departures(about: About) -> list[str]:
-    """Where the run's settings are not those of `--config paper`."""
-    preset, settings = methods.read_conf("presets/paper.toml"), about["settings"]
-    tables = [(name, table, settings["models"].get(name)) for name, table in preset.pop("models").items()]
-    tables += [(name, table, settings[name]) for name, table in preset.items()]
-    changed = [
-        f"`{name}.{key}`"
-        for name, table, ours in tables
-        for key, value in table.items()
-        if ours and ours.get(key, value) != value
+def _departures(about: About) -> Section:
+    rows: dict[str, dict[str, str]] = {}
+    for column in COLUMNS:
+        for departure in about["departures"][column]:
+            name = departure["setting"]
+            row = {"setting": name, "paper preset": columns.in_words(name, departure["paper"])}
+            row |= {f"{either} settings": "the same" for either in COLUMNS}
+            rows.setdefault(name, row)[f"{column} settings"] = columns.in_words(name, departure["value"])
+    caption = (
+        "Each setting that bears on a claim and is not that of the pure paper preset. The corpus is always "
+        "listed, since nothing can show that a file is TASA. A name that starts with artificial_models is a "
+        "model's setting in the artificial language."
+    )
+    blocks: list[str | Table] = [
+        Table.of(list(rows.values()), caption),
+        "The preset itself is our reading of the paper, whose code we could not consult. In the artificial "
+        "language word2vec does not subsample unless you set `sample`, since that would drop most of so "
+        "small a vocabulary. The paper's stated settings do subsample, so one claim tests that.",
+        f"The sections below are those of the {about['column']} settings, under which all models ran.",
     ]
-    notes = [f"These settings depart from `--config paper`: {listed(changed, len(changed))}."] * bool(changed)
-    if about["artificial_models"].get("cbow", {}).get("sample") == 0:
-        notes.append(
-            "In the artificial language `cbow` does not subsample, since that would drop most of so small a "
-            "vocabulary. The paper's stated settings do, and so does the model `cbow-subsampled`."
-        )
-    return notes
+    return Section("Departures from the paper", blocks)

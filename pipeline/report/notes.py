@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from pipeline.report import columns
 from pipeline.wording import count
 
 MOST_SAMPLE_NOTES = 5  # each simulation may have its own, with other numbers in them
@@ -36,4 +37,25 @@ def run_notes(about: Mapping[str, Any]) -> list[str]:
             f"Control: {', '.join(controls)}. That is the same rule over random word vectors, so only a "
             "rule's lead over its control is owed to its space."
         )
+    if "column" in about:
+        notes += _on_columns(about, notes)
+    return notes
+
+
+def _on_columns(about: Mapping[str, Any], given: list[str]) -> list[str]:
+    """What Reproduce adds to the notes already `given`, since it runs two sets of settings."""
+    root, other = about["column"], columns.other_than(about["column"])
+    notes = []
+    if reason := columns.too_small(about):
+        notes.append(f"No claim gets a verdict: {reason}.")
+    if own := columns.users_departures(about):
+        notes.append(
+            f"Your own settings make the paper column depart from the paper preset: {'; '.join(own)}."
+        )
+    if "corpus" in about[other] or "artificial_models" in about[other]:
+        notes.append(
+            f"The run's main tables are those of the {root} settings. Those of the {other} settings are in "
+            f"its folder {other}/."
+        )
+    notes += [f"Under the {other} settings: {note}" for note in run_notes(about[other]) if note not in given]
     return notes

@@ -1,191 +1,179 @@
-"""Each claim of Beekhuizen, Cui & Stevenson (2019), the criterion that we hold it to, and the outcome."""
+"""The tests that the paper's claims are held to, and claims.parquet. conf/paper.toml has the claims."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 
-from pipeline.report.language import BOTH, RIGHT, meets, tally
-from pipeline.report.methods import read_conf
-from pipeline.report.results import ALPHA, Results, significant
+from conf.loading import COLUMNS
+from pipeline.report import columns
+from pipeline.report.columns import PAPER, About
+from pipeline.report.language import BOTH, RIGHT, meets, read_curve, tally
+from pipeline.report.results import Results, significant
 from pipeline.report.wording import listed, series
 
-CROSSING_TOLERANCE = 0.05
-VERY_UNBALANCED = 0.9
+Claim = Mapping[str, Any]  # an entry of conf/paper.toml
 
-Outcome = tuple[str, bool | None]  # our figure, and whether the claim holds; None if it was not tested
+CLAIMS = pa.schema(
+    {"claim": pa.string(), "settings": pa.string(), "holds": pa.bool_()}
+    | dict.fromkeys(("experiment", "figures", "published", "criterion", "reason"), pa.string())
+)
 
 
-class Claim(NamedTuple):
-    claim: str
-    published: str
-    criterion: str
-    ours: str
+class Outcome(NamedTuple):
+    """Our `figures`, and whether a claim `holds`. With no verdict that is None, and `reason` says why."""
+
+    figures: str | None
     holds: bool | None
+    reason: str | None = None
 
 
-def _absent(models: Sequence[str], present: Sequence[str]) -> Outcome | None:
-    missing = [model for model in models if model not in present]
-    return (f"the run has no {listed(missing)}", None) if missing else None
+_TOO_FEW_PAIRS = Outcome(None, None, "these pairs allow no test")
 
 
-def on_corpus(results: Results) -> list[Claim]:
-    paper = read_conf("paper.toml")
-    every = f"p < {ALPHA} in every simulation"
-
-    def absent(*models: str) -> Outcome | None:
-        return _absent([model for model in models if model != "baseline"], results.models)
-
-    def difference(test: str, model: str, against: str, sign: int) -> Outcome:
-        rows = results.test(test, model, against)
-        told = f"difference {rows.estimate.mean():+.3f}; t = {series(rows.statistic)}"
-        return absent(model, against) or _judged(told, rows.p, significant(rows, sign, "p") == len(rows))
-
-    def published(test: str, sign: int = 1) -> str:
-        return f"t = {series(sign * t for t in paper['t'][test])}"
-
-    slopes = {model: results.test("rer_slope", model) for model in ("cbow", "its")}
-    zero = {model: results.test("rer_zero_crossing", model).estimate for model in slopes}
-    both = pd.concat(slopes.values())
-    falling = _judged(
-        "; ".join(f"{model} slope {series(rows.estimate)}" for model, rows in slopes.items()),
-        both.p,
-        significant(both, -1, "p") == len(both),
-    )
-    crossing = paper["its_crossing"] + CROSSING_TOLERANCE
-    its_crossing = _judged(
-        f"0 at {series(zero['its'])}",
-        zero["its"],
-        (slopes["its"].estimate < 0).all() and zero["its"].mean() <= crossing,
-    )
-    height = slopes["cbow"].estimate * (VERY_UNBALANCED - zero["cbow"])
-    cbow_crossing = _judged(
-        f"RER at {VERY_UNBALANCED}: {series(height)}; 0 at {series(zero['cbow'])}", height, (height > 0).all()
-    )
-    return [
-        Claim(
-            "CBOW beats the dominant-meaning baseline.",
-            published("cbow_baseline"),
-            f"Accuracy over pairs is higher, {every}.",
-            *difference("accuracy", "cbow", "baseline", 1),
-        ),
-        Claim(
-            "ITS is worse than the baseline.",
-            published("its_baseline", -1),
-            f"Accuracy over pairs is lower, {every}.",
-            *difference("accuracy", "its", "baseline", -1),
-        ),
-        Claim(
-            "CBOW beats ITS.",
-            published("cbow_its"),
-            f"Accuracy over pairs is higher, {every}.",
-            *difference("accuracy", "cbow", "its", 1),
-        ),
-        Claim(
-            "The RER of both models falls with dominance.",
-            "all p < 0.001",
-            f"Both slopes are negative, {every}.",
-            *(absent("cbow", "its") or falling),
-        ),
-        Claim(
-            "CBOW degrades more gracefully than ITS.",
-            published("slopes"),
-            f"Its RER slope is higher, {every}.",
-            *difference("rer_slope", "cbow", "its", 1),
-        ),
-        Claim(
-            "ITS beats the baseline only on fairly balanced pairs.",
-            f"0 at about {paper['its_crossing']}",
-            f"Its RER lines fall, and on average reach 0 by a dominance of {crossing:.2f}.",
-            *(absent("its") or its_crossing),
-        ),
-        Claim(
-            "CBOW beats the baseline even on very unbalanced pairs.",
-            "0 only for the most unbalanced",
-            f"Every RER line is above 0 at a dominance of {VERY_UNBALANCED}.",
-            *(absent("cbow") or cbow_crossing),
-        ),
-    ]
+def write_claims(folder: Path, about: About) -> None:
+    """Writes claims.parquet into a run's folder: a row for each claim under each column's settings."""
+    small, rows = columns.too_small(about), []
+    for experiment, claims in PAPER["claims"].items():
+        outcomes = {column: _outcomes(experiment, folder, about, column) for column in COLUMNS}
+        for place, claim in enumerate(claims):
+            for column in COLUMNS:
+                outcome = outcomes[column][place]
+                if small and outcome.holds is not None:
+                    outcome = Outcome(outcome.figures, None, small)
+                rows.append(claim | {"settings": column, "experiment": experiment} | outcome._asdict())
+    pq.write_table(pa.Table.from_pylist(rows, CLAIMS), folder / "claims.parquet")
 
 
-def _judged(ours: str, evidence: pd.Series, holds: bool) -> Outcome:
-    return ("these pairs allow no test", None) if evidence.isna().any() else (ours, bool(holds))
+def _outcomes(experiment: str, run: Path, about: About, column: str) -> list[Outcome]:
+    """The outcome of each claim about one experiment, in one column."""
+    folder, own = columns.folder_of(run, about, column), columns.about_column(about, column)
+    on_corpus = experiment == "pseudo-homonyms"
+    models = own["settings"]["models"] if on_corpus else own.get("artificial_models", {})
+    claims = PAPER["claims"][experiment]
+    if not columns.claimed(experiment, models):  # then the column may have no tables
+        return [_missing(claim["models"]) for claim in claims]
+    tests: _OnCorpus | _InLanguage
+    if on_corpus:
+        tests = _OnCorpus(Results(folder))
+    else:
+        tests = _InLanguage(read_curve(folder), own["settings"]["artificial"]["ratio"])
+    outcomes = []
+    for claim in claims:
+        if missing := [name for name in claim["models"] if name not in models]:
+            outcomes.append(_missing(missing))
+        else:
+            test: Callable[[Claim], Outcome] = getattr(tests, claim["test"])
+            outcomes.append(test(claim))
+    return outcomes
 
 
-def in_language(curve: pd.DataFrame, ratio: float) -> list[Claim]:
-    present = list(curve.model.unique())
+def _missing(models: Sequence[str]) -> Outcome:
+    return Outcome(None, None, f"the run has no {listed(models)}")
 
-    def probes(model: str, *ratios: float) -> pd.DataFrame:
-        return curve[(curve.model == model) & curve.ratio.isin(ratios or (1, ratio))]
 
-    def outcome(model: str, criterion: str, holds: bool, *others: str) -> Outcome:
-        told = ", ".join(f"{tally(probes(model, at), criterion)} at {at:g}:1" for at in (1, ratio))
-        balanced = ("artificial.ratio is 1", None) if ratio == 1 else None
-        return _absent([model, *others], present) or balanced or (told, holds)
+@dataclass(frozen=True)
+class _OnCorpus:
+    """The tests of claims about pseudo-homonyms. As in the paper, p is not corrected."""
 
-    def succeeds(model: str, criterion: str) -> Outcome:
-        return outcome(model, criterion, meets(probes(model), criterion))
+    results: Results
 
-    def loses(model: str) -> Outcome:
-        return outcome(
-            model, RIGHT, meets(probes(model, 1), RIGHT) and not meets(probes(model, ratio), RIGHT)
+    def above_baseline(self, claim: Claim) -> Outcome:
+        return self._difference("accuracy", [*claim["models"], "baseline"], 1)
+
+    def below_baseline(self, claim: Claim) -> Outcome:
+        return self._difference("accuracy", [*claim["models"], "baseline"], -1)
+
+    def more_accurate(self, claim: Claim) -> Outcome:
+        return self._difference("accuracy", claim["models"], 1)
+
+    def rer_falls_less(self, claim: Claim) -> Outcome:
+        return self._difference("rer_slope", claim["models"], 1)
+
+    def rer_falls(self, claim: Claim) -> Outcome:
+        slopes = {model: self.results.test("rer_slope", model) for model in claim["models"]}
+        every = pd.concat(slopes.values())
+        if every.p.isna().any():
+            return _TOO_FEW_PAIRS
+        figures = "; ".join(f"{model} slope {series(rows.estimate)}" for model, rows in slopes.items())
+        return Outcome(figures, significant(every, -1, "p") == len(every))
+
+    def rer_reaches_zero(self, claim: Claim) -> Outcome:
+        slope, zero = self._lines(*claim["models"])
+        if zero.isna().any():
+            return _TOO_FEW_PAIRS
+        return Outcome(f"0 at {series(zero)}", bool((slope < 0).all() and zero.mean() <= claim["at"]))
+
+    def rer_above_zero(self, claim: Claim) -> Outcome:
+        slope, zero = self._lines(*claim["models"])
+        height = slope * (claim["at"] - zero)
+        if height.isna().any():
+            return _TOO_FEW_PAIRS
+        figures = f"RER at {claim['at']}: {series(height)}; 0 at {series(zero)}"
+        return Outcome(figures, bool((height > 0).all()))
+
+    def _difference(self, test: str, models: Sequence[str], sign: int) -> Outcome:
+        """Whether the first model minus the second has this sign, significantly, in every simulation."""
+        first, second = models
+        rows = self.results.test(test, first, second)
+        if rows.p.isna().any():
+            return _TOO_FEW_PAIRS
+        figures = f"difference {rows.estimate.mean():+.3f}; t = {series(rows.statistic)}"
+        return Outcome(figures, significant(rows, sign, "p") == len(rows))
+
+    def _lines(self, model: str) -> tuple[pd.Series, pd.Series]:
+        """Each simulation's line of RER against dominance: its slope, and where it reaches 0."""
+        slope = self.results.test("rer_slope", model).estimate
+        return slope, self.results.test("rer_zero_crossing", model).estimate
+
+
+@dataclass(frozen=True)
+class _InLanguage:
+    """The tests of claims about the artificial language. `ratio` is that of the unbalanced corpus."""
+
+    curve: pd.DataFrame
+    ratio: float
+
+    def finds_verb(self, claim: Claim) -> Outcome:
+        (model,) = claim["models"]
+        return self._outcome(claim, RIGHT, meets(self._probes(model, 1, self.ratio), RIGHT))
+
+    def meets_both(self, claim: Claim) -> Outcome:
+        (model,) = claim["models"]
+        return self._outcome(claim, BOTH, meets(self._probes(model, 1, self.ratio), BOTH))
+
+    def only_first_meets_both(self, claim: Claim) -> Outcome:
+        first, second = (meets(self._probes(model, 1, self.ratio), BOTH) for model in claim["models"])
+        return self._outcome(claim, BOTH, first and not second)
+
+    def fails_unbalanced(self, claim: Claim) -> Outcome:
+        (model,) = claim["models"]
+        balanced, unbalanced = (meets(self._probes(model, ratio), RIGHT) for ratio in (1, self.ratio))
+        return self._outcome(claim, RIGHT, balanced and not unbalanced)
+
+    def more_robust(self, claim: Claim) -> Outcome:
+        rare = self.curve[~self.curve.dominant & (self.curve.ratio > 1)]
+        if rare.empty:
+            return Outcome(None, None, "no ratio is above 1")
+        probes = {model: rare[rare.model == model] for model in claim["models"]}
+        first, second = (int(rows[BOTH].sum()) for rows in probes.values())
+        return Outcome(
+            "; ".join(f"{model} {tally(rows, BOTH)}" for model, rows in probes.items()), first > second
         )
 
-    needs_targets = meets(probes("cbow"), BOTH) and not meets(probes("cbow-context"), BOTH)
-    rare = {
-        model: curve[(curve.model == model) & ~curve.dominant & (curve.ratio > 1)]
-        for model in ("cbow", "skipgram")
-    }
-    robust = _judged(
-        ", ".join(f"{model} {tally(rows, BOTH)}" for model, rows in rare.items()),
-        pd.Series([rows.ratio.max() for rows in rare.values()]),
-        rare["cbow"][BOTH].sum() > rare["skipgram"][BOTH].sum(),
-    )
-    earlier = "cited from Jamieson et al. (2018)"
-    return [
-        Claim(
-            "CBOW finds the right verb, balanced or not.",
-            "Figure 2",
-            "The right verb wins at both ratios.",
-            *succeeds("cbow", RIGHT),
-        ),
-        Claim(
-            "CBOW predicts the homonym about as strongly as the right verb.",
-            "Figure 2",
-            "The right verb wins, and “break” is about as strong, at both ratios.",
-            *succeeds("cbow", BOTH),
-        ),
-        Claim(
-            "CBOW succeeds with gensim's default subsampling.",
-            "the settings of footnote 1",
-            "cbow-subsampled meets both criteria at both ratios.",
-            *succeeds("cbow-subsampled", BOTH),
-        ),
-        Claim(
-            "CBOW needs both matrices, and fails with C alone.",
-            "stated, without figures",
-            "cbow meets both criteria at both ratios, and cbow-context, counted here, does not.",
-            *outcome("cbow-context", BOTH, needs_targets, "cbow"),
-        ),
-        Claim(
-            "CBOW is more robust to imbalance than skip-gram.",
-            "footnote 2",
-            "More of its rare meanings' probes meet both criteria, over all ratios above 1:1.",
-            *(_absent(list(rare), present) or robust),
-        ),
-        Claim(
-            "ITS finds the right verb, balanced or not.",
-            earlier,
-            "The right verb wins at both ratios.",
-            *succeeds("its", RIGHT),
-        ),
-        *(
-            Claim(
-                f"{model.upper()} succeeds when balanced, and fails when not.",
-                earlier,
-                "The right verb wins at 1:1, and not when unbalanced.",
-                *loses(model),
-            )
-            for model in ("lsa", "beagle")
-        ),
-    ]
+    def _probes(self, model: str, *ratios: float) -> pd.DataFrame:
+        return self.curve[(self.curve.model == model) & self.curve.ratio.isin(ratios)]
+
+    def _outcome(self, claim: Claim, criterion: str, holds: bool) -> Outcome:
+        """A verdict, with the number of each model's probes that meet the criterion at both ratios."""
+        if self.ratio == 1:
+            return Outcome(None, None, "artificial.ratio is 1")
+        figures = []
+        for model in claim["models"]:
+            counts = [f"{tally(self._probes(model, at), criterion)} at {at:g}:1" for at in (1, self.ratio)]
+            figures.append(f"{model} {', '.join(counts)}")
+        return Outcome("; ".join(figures), holds)

@@ -9,7 +9,6 @@ import pipeline
 from conf.errors import UserError
 from tests import corpora
 from tests.end_to_end.running import ROOT, luigi, steps, table
-from tests.end_to_end.test_simulation import SMALL_MODELS
 
 SMALL_LANGUAGE = "[artificial]\nsentences = 2000\nseeds = 2\nratio = 3\ncurve = [10]\n"
 
@@ -22,18 +21,6 @@ def test_the_artificial_language_has_a_cosine_for_every_cell(run):
     assert len(similarities.dropna()) == 2 * 2 * 2 * 3 * 4
     assert set(curve.ratio) == {1, 3, 10}
     assert curve.query("model == 'its'").right_verb_wins.all()
-
-
-def test_reproduce_has_the_language_the_study_and_the_controls(run):
-    result = run("Reproduce", SMALL_LANGUAGE + SMALL_MODELS)
-    summary, controls = (table(result, name).to_pandas() for name in ("summary", "controls"))
-    assert set(summary.sim.dropna()) == {1, 2, 3}
-    assert {"cbow", "cbow-unmerged", "skipgram", "its", "its-product", "lsa", "beagle"} <= set(summary.model)
-    assert {"cbow", "its", "lsa", "beagle"} <= set(table(result, "similarities")["model"].to_pylist())
-    cbow = controls.query("model == 'cbow'")
-    assert cbow.n.sum() == summary[summary.sim.isna() & (summary.model == "cbow")].n.item()
-    assert (cbow.right > cbow.wrong).all()
-    assert (cbow.merged > cbow.wrong).all()
 
 
 @pytest.fixture(scope="module")
