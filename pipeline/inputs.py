@@ -27,6 +27,10 @@ class Inputs:
     _models: dict[tuple[str, ...], dict[str, Model]] = field(default_factory=dict)
     _code: dict[tuple[type, ...], SourceCode] = field(default_factory=dict)
 
+    def with_settings(self, settings: Settings, store: Store) -> "Inputs":
+        """The same look at the files and the source code, under other settings."""
+        return Inputs(settings, store, self.fingerprints, _code=self._code)
+
     @cached_property
     def corpus_files(self) -> list[Path]:
         path = self.settings.corpus.path

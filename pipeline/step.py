@@ -129,7 +129,7 @@ class Step(luigi.Task, metaclass=_NotShared):  # type: ignore[misc]
             # It has other settings, and so a build of its own, which shares all else with this one.
             own = made._new_build().inputs
             store = self.inputs.store if made.out == self.out else own.store
-            made.build = replace(self.build, inputs=Inputs(own.settings, store, self.inputs.fingerprints))
+            made.build = replace(self.build, inputs=self.inputs.with_settings(own.settings, store))
         return self.build.steps.setdefault(made.task_id, made)
 
     def artefact(

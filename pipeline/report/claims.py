@@ -136,7 +136,7 @@ def _departures(about: About) -> Section:
         for departure in about["departures"][column]:
             name = departure["setting"]
             row = {"setting": name, "paper preset": columns.in_words(name, departure["paper"])}
-            row |= {f"{either} settings": "the same" for either in COLUMNS}
+            row |= {f"{either} settings": "as the preset" for either in COLUMNS}
             rows.setdefault(name, row)[f"{column} settings"] = columns.in_words(name, departure["value"])
     caption = (
         "Each setting that bears on a claim and is not that of the pure paper preset. The corpus is always "

@@ -236,7 +236,7 @@ def test_the_page_follows_the_paper_column_and_shows_the_controls(tmp_path, text
     for expected in (
         "no verdict the run has no lsa",
         "corpus TASA tasa.txt tasa.txt",
-        "models.its.dimensions 20000 the same 0",
+        "models.its.dimensions 20000 as the preset 0",
         "lower in 3 and higher in 0 of 3 simulations",
         "Here that is true of its-stop-words.",
         "its-stop-words stop_words_in_traces = true",
