@@ -13,7 +13,7 @@ from luigi.task import flatten
 from luigi.task_register import Register
 
 from conf.errors import UserError
-from conf.loading import COLUMNS, PRESET_NAMES, load_settings
+from conf.loading import PRESET_NAMES, load_settings
 from conf.schema import BUILT_IN_CORPORA, Section
 from jobs.work import Use
 from pipeline.download import Download
@@ -95,9 +95,7 @@ class Step(luigi.Task, metaclass=_NotShared):  # type: ignore[misc]
     )
     settings = SettingsParameter("{}", description="sections of settings as JSON, which win over --config")
     out = PathParameter("results", "the folder for everything written")
-    column = luigi.ChoiceParameter(
-        default="", choices=("", *COLUMNS), description="Reproduce's: with the paper preset, or without"
-    )
+    column = TextParameter("", description="paper or default: one of the two sets of settings of Reproduce")
 
     default_models: ClassVar[Sequence[str]] = ("cbow", "its", "ridge")
     with_controls = True  # whether it compares rules, which then need their controls beside them
