@@ -6,6 +6,7 @@ from typing import Any
 from pipeline.report.figures import scores as figures
 from pipeline.report.methods import parts_of
 from pipeline.report.page import About, Picture, Section, Table
+from pipeline.report.random_controls import contenders
 from pipeline.report.ranking import accuracy, balanced, seconds
 from pipeline.report.results import APART, Results
 from pipeline.report.wording import setting
@@ -17,8 +18,9 @@ Grids = dict[tuple[str, str], dict[str, Any]]
 def grids_in(about: About) -> Grids:
     """For each name and setting, the models that differ in that setting alone, with their values."""
     found: Grids = {}
-    for name, model in about["settings"]["models"].items():
-        for key, value in (item for part in parts_of(model) for item in part.items()):
+    models = about["settings"]["models"]
+    for name in contenders(models, about):
+        for key, value in (item for part in parts_of(models[name]) for item in part.items()):
             if (suffix := grid_suffix(key, value)) + "-" in name + "-":
                 found.setdefault((name.replace(suffix, "", 1), key), {})[name] = value
     by_setting = sorted(found, key=lambda series: series[1])

@@ -8,15 +8,16 @@ from typing import Any
 
 import conf
 from conf.datasets import DATASETS
-from pipeline.report.page import About, Items, Section, Table
+from pipeline.report.design import levels_of
+from pipeline.report.page import About, Items, Section, Table, bullets
 from pipeline.report.wording import listed, setting
 from pipeline.wording import count
 
-SCORING = (
-    "With no usable context, or a tie, the prediction was the dominant meaning. Balanced accuracy is the "
-    "mean of the accuracy on dominant and on subordinate items, and ranks the models."
-)
-_CORPORA = {"demo": "the sample of English Wikipedia that gensim installs", "openstax": "OpenStax textbooks"}
+_CORPORA = {
+    "demo": "the sample of English Wikipedia that gensim installs",
+    "openstax": "OpenStax textbooks",
+    "chilit": "the ChiLit corpus of children's literature",
+}
 
 
 def read_conf(name: str) -> dict[str, Any]:
@@ -28,6 +29,15 @@ def parts_of(model: Mapping[str, Any]) -> Iterator[Mapping[str, Any]]:
     yield model
     if isinstance(model.get("encoder"), Mapping):
         yield from parts_of(model["encoder"])
+
+
+def scoring(unit: str) -> str:
+    """`unit` is what the experiment calls an ambiguous word."""
+    return (
+        "With no usable context, or a tie, the prediction was the dominant meaning. Rare recall is the "
+        f"accuracy on all subordinate items. A {unit}'s balanced accuracy is the mean of its accuracy on "
+        f"dominant and on subordinate items, and a model's is the mean over the {unit}s that have both."
+    )
 
 
 def corpus_name(about: About) -> str:
@@ -49,9 +59,13 @@ def corpus(about: About) -> str:
         text += f" Stop words came from {Path(settings['stop_words']).name}."
     tokens = facts["train_tokens"]
     half = "its first half" if settings["split"] == "half" else f"a random half (seed {settings['seed']})"
-    used = "all of it" if tokens == facts["tokens"] else f"{half}, {tokens:,} tokens, and tested on the rest"
-    text += f" Models were trained on {used}."
     notes = dict.fromkeys(about.get("training_notes", {}).values())
+    if tokens == facts["tokens"]:
+        text += " Models were trained on all of it."
+    elif levels_of(about, "fraction") == [1]:
+        text += f" Models were trained on {half}, {tokens:,} tokens, and tested on the rest."
+    else:  # the notes are about the whole half, and would be wrong for a part of it
+        return f"{text} Training text came from {half}, {tokens:,} tokens, and test items from the rest."
     return " ".join([text, *filter(None, notes)])
 
 
@@ -76,7 +90,7 @@ def sections(about: About, paragraphs: Sequence[str]) -> list[Section]:
     return [
         Section("Methods", [*paragraphs, f"The run used homonymlab {ours} with {software}.", *tables]),
         Section("References", [Items(sorted(known.get(key, key) for key in about["citations"]))]),
-        Section("Data", [Items(licences)] * bool(licences)),
+        Section("Data", bullets(licences)),
     ]
 
 

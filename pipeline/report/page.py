@@ -15,7 +15,8 @@ from pipeline.terminal import cell
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-About: TypeAlias = Mapping[str, Any]  # run.json
+About: TypeAlias = Mapping[str, Any]  # the content of run.json, as `load_run(folder).record` gives it
+NEW_PARAGRAPH = "\n\n"  # parts a text, or the sentences of a finding
 
 
 class Figures(str):
@@ -42,10 +43,18 @@ class Table:
     caption: str = ""
     searchable: bool = False
     examples: Sequence[Examples] = ()  # for each row
+    title: str = ""
 
     @classmethod
-    def of(cls, records: Sequence[Mapping[str, Any]], caption: str = "") -> "Table":
-        return cls(list(records[0]) if records else [], [list(row.values()) for row in records], caption)
+    def of(
+        cls,
+        records: Sequence[Mapping[str, Any]],
+        caption: str = "",
+        searchable: bool = False,
+        title: str = "",
+    ) -> "Table":
+        columns = list(records[0]) if records else []
+        return cls(columns, [list(row.values()) for row in records], caption, searchable, title=title)
 
     @property
     def numeric(self) -> list[bool]:
@@ -67,10 +76,18 @@ class Items:
     lines: Sequence[str]
 
 
+Block: TypeAlias = str | Table | Picture | Items  # a string is a paragraph, with `code` in backticks
+
+
+def bullets(lines: Sequence[str]) -> list[Items]:
+    """The blocks of a section that is a list. With no lines there are none, so the section is left out."""
+    return [Items(lines)] if lines else []
+
+
 @dataclass(frozen=True)
 class Section:
     title: str
-    blocks: Sequence[str | Table | Picture | Items]  # a string is a paragraph, with `code` in backticks
+    blocks: Sequence[Block]
 
 
 @dataclass(frozen=True)
@@ -89,6 +106,7 @@ def render(page: Page, task: str, folder: Path) -> None:
         lstrip_blocks=True,
     )
     environment.filters |= {"cell": cell, "kind": lambda value: type(value).__name__}
+    environment.filters["paragraphs"] = lambda text: filter(None, map(str.strip, text.split(NEW_PARAGRAPH)))
     sections = [section for section in page.sections if section.blocks]
     images = {
         block.name: b64encode(save(block.draw, folder / "figures", block.name)).decode()

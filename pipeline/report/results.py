@@ -1,18 +1,22 @@
 """The tables of one experiment, on pseudo-homonyms or on real senses, as the report reads them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from udfs.storage import read_parquet
+from udfs.experiment.runs import Run, load_run
+from udfs.storage import RECORD, RUN_FORMAT, read_parquet
 
 ALPHA = 0.05
 APART = (
     "Two models are apart if their 95% intervals do not overlap, or if the paired test of balanced accuracy "
     f"confirms their order with Holm's p < {ALPHA}."
 )
+_NUMBERS = ["estimate", "statistic", "df", "p", "p_holm"]
 
 
 def read_frame(path: Path) -> pd.DataFrame:
@@ -21,35 +25,55 @@ def read_frame(path: Path) -> pd.DataFrame:
 
 @dataclass(frozen=True)
 class Results:
-    """Columns say `word` here, also where the files say `pair`. A null `sim` is 0."""
+    """A run's tables, or those of one of its conditions. A ranking or a test needs a single condition.
+
+    Args:
+        folder: where the tables are.
+        unit: the column that names an ambiguous word: "pair" or "word".
+        opened: the run, if it is open already.
+        condition: the only condition to read.
+    """
 
     folder: Path
-    unit: str = "pair"  # or "word"
+    unit: str = "pair"
+    opened: Run | None = None
+    condition: str | None = None
 
-    def _read(self, name: str) -> pd.DataFrame:
-        table = read_parquet(self.folder / f"{name}.parquet")
-        table = table.set_column(0, "sim", table["sim"].fill_null(0))
-        return table.to_pandas().rename(columns=lambda column: column.replace("pair", "word"))
+    @classmethod
+    def of(cls, run: Run, unit: str = "pair") -> "Results":
+        return cls(run.folder, unit, run)
+
+    @cached_property
+    def run(self) -> Run:
+        if self.opened is not None:
+            return self.opened
+        if (self.folder / RECORD).exists():
+            return load_run(self.folder)
+        return Run(self.folder, {"format": RUN_FORMAT})  # it is still being written
+
+    def in_condition(self, name: str) -> "Results":
+        return replace(self, opened=self.run, condition=name)
+
+    def table(self, name: str) -> pd.DataFrame:
+        frame = getattr(self.run, name)
+        return frame if self.condition is None else frame[frame.condition == self.condition]
 
     @cached_property
     def scores(self) -> pd.DataFrame:
-        return self._read("scores")
+        return self.table("scores")
 
     @cached_property
     def summary(self) -> pd.DataFrame:
-        return self._read("summary")
+        return self.table("summary")
 
     @cached_property
     def pairs(self) -> pd.DataFrame:
-        return self._read("pairs")
-
-    @cached_property
-    def tests(self) -> pd.DataFrame:
-        return self._read("tests")
+        return self.table("pairs")
 
     @cached_property
     def sims(self) -> list[int]:
-        return list(self.scores.sim.unique().tolist())
+        """Real senses have none."""
+        return list(self.summary.sim.dropna().unique().tolist())
 
     @cached_property
     def models(self) -> list[str]:
@@ -57,10 +81,21 @@ class Results:
         return list(self.summary.model.unique())
 
     @cached_property
+    def conditions(self) -> list[str]:
+        """Real senses have none."""
+        return list(self.overall.condition.unique()) if "condition" in self.overall else []
+
+    @cached_property
+    def overall(self) -> pd.DataFrame:
+        """The summary over all simulations: a row for each condition and model."""
+        return self._over_simulations(self.summary)
+
+    @cached_property
     def ranked(self) -> pd.DataFrame:
-        """Each model's summary of the whole run, best first, under its name."""
-        whole = self.summary[self.summary.sim == self.summary.sim.min()].set_index("model")
-        return whole.sort_values(["balanced_accuracy", "accuracy"], ascending=False, kind="stable")
+        """Each model's summary over all simulations, best first, under its name."""
+        self._check_one_condition()
+        by_model = self.overall.set_index("model")
+        return by_model.sort_values(["balanced_accuracy", "accuracy"], ascending=False, kind="stable")
 
     def overlap(self, a: str, b: str) -> bool:
         """Whether two models' intervals of balanced accuracy overlap, or do not exist."""
@@ -74,26 +109,58 @@ class Results:
         return bool(confirmed) or not self.overlap(a, b)
 
     def test(self, name: str, model: str, against: str | None = None) -> pd.DataFrame:
-        """A test's row for each simulation, as `model` minus `against` whichever way it was run."""
-        return self._test(name, model, against).reindex(self.sims)
+        """A test's row for each simulation, as `model` minus `against` whichever way it was run.
+
+        Real senses have one row. A test that the run lacks has NaN.
+        """
+        if not self.sims:
+            return self.overall_test(name, model, against).to_frame().T
+        return self._by_simulation.find(name, model, against).reindex(self.sims)
 
     def overall_test(self, name: str, model: str, against: str | None = None) -> pd.Series:
-        """The test over the simulations' estimates or, if there is one simulation, over its words."""
-        return self._test(name, model, against).reindex(self.sims if len(self.sims) == 1 else [0]).iloc[0]
-
-    def _test(self, name: str, model: str, against: str | None) -> pd.DataFrame:
-        places = self._places.get((name, model, against or ""))
-        turned = places is None
-        rows = self._numbers.iloc[self._places.get((name, against, model), []) if turned else places]
-        return rows.assign(estimate=-rows.estimate, statistic=-rows.statistic) if turned else rows
+        """The test of the whole run. docs/tables.md says how each kind pools several simulations."""
+        found = self._overall_tests.numbers(name, model, against)
+        return pd.Series(found[0] if len(found) else np.nan, _NUMBERS)
 
     @cached_property
-    def _numbers(self) -> pd.DataFrame:
-        return self.tests.set_index("sim")[["estimate", "statistic", "df", "p", "p_holm"]]
+    def _by_simulation(self) -> "_Tests":
+        self._check_one_condition()
+        return _Tests(self.table("tests").dropna(subset="sim"))
 
     @cached_property
-    def _places(self) -> dict[tuple[str, str | None, str | None], list[int]]:
-        return dict(self.tests.fillna({"against": ""}).groupby(["test", "model", "against"]).indices)
+    def _overall_tests(self) -> "_Tests":
+        self._check_one_condition()
+        return _Tests(self._over_simulations(self.table("tests")))
+
+    def _over_simulations(self, table: pd.DataFrame) -> pd.DataFrame:
+        """The rows of the only simulation, or else those that belong to no single one."""
+        return table.dropna(subset="sim") if len(self.sims) == 1 else table[table.sim.isna()]
+
+    def _check_one_condition(self) -> None:
+        if len(self.conditions) > 1:
+            raise ValueError("Conditions are never pooled. Choose one with `in_condition`.")
+
+
+class _Tests:
+    """Rows of tests.parquet, which are quick to look up."""
+
+    def __init__(self, rows: pd.DataFrame) -> None:
+        self.sims, self.values = rows.sim.to_numpy(), rows[_NUMBERS].to_numpy(float)
+        self.places = rows.fillna({"against": ""}).groupby(["test", "model", "against"]).indices
+
+    def numbers(self, name: str, model: str, against: str | None) -> Any:
+        places, sign = self._places(name, model, against)
+        return self.values[places] * [sign, sign, 1, 1, 1]
+
+    def find(self, name: str, model: str, against: str | None) -> pd.DataFrame:
+        places, _ = self._places(name, model, against)
+        return pd.DataFrame(self.numbers(name, model, against), self.sims[places], _NUMBERS)
+
+    def _places(self, name: str, model: str, against: str | None) -> tuple[Any, int]:
+        """The rows, and -1 if the test was run the other way round."""
+        if (name, model, against or "") in self.places:
+            return self.places[name, model, against or ""], 1
+        return self.places.get((name, against, model), []), -1
 
 
 def significant(test: pd.DataFrame, sign: int, p: str = "p_holm") -> int:

@@ -8,6 +8,7 @@ import pandas as pd
 
 from pipeline.report import methods
 from pipeline.report.figures import scores as figures
+from pipeline.report.notes import run_notes
 from pipeline.report.page import About, Figures, Items, Page, Picture, Section, Table
 from pipeline.report.ranking import seconds
 from pipeline.report.results import read_frame
@@ -45,7 +46,7 @@ def page(folder: Path, about: About) -> Page:
         sections.append(Section(title, [text, _table(rows)]))
         leading[title] = rows[rows.metric == rows.metric.iloc[0]]
     notes = [
-        *about["corpus"]["notes"],
+        *run_notes(about),
         "Except in tagging, a score is over the items that the model covers, so two scores compare only if "
         "their coverage is alike. The scores have no intervals, and a small difference may be noise.",
     ]
@@ -55,16 +56,17 @@ def page(folder: Path, about: About) -> Page:
         partial(figures.benchmarks, leading),
     )
     candidates = about["settings"]["vectors"]["candidates"]
-    method = f" Analogies were answered from the {candidates:,} most frequent words."
-    method *= bool((scores.benchmark == "analogies").any())
+    method = methods.corpus(about)
+    if (scores.benchmark == "analogies").any():
+        method += f" Analogies were answered from the {candidates:,} most frequent words."
     return Page(
         f"Vectors from {methods.corpus_name(about)}",
         _finding(leading),
         [
             Section("Read with care", [Items(notes)]),
-            Section("Overview", [picture] * bool(leading)),
+            Section("Overview", [picture] if leading else []),
             *sections,
-            *methods.sections(about, [methods.corpus(about) + method]),
+            *methods.sections(about, [method]),
         ],
     )
 

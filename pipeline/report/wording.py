@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable
 from math import isnan
+from typing import Any
 
 from pipeline.report.page import Figures
+from pipeline.report.results import Results
 from pipeline.terminal import cell
 
 MOST_NAMED = 6
@@ -24,6 +26,20 @@ def named(models: Iterable[str]) -> str:
 
 def with_interval(value: float, low: float, high: float) -> Figures:
     return Figures(cell(value) + ("" if isnan(low) else f" [{low:.3f}, {high:.3f}]"))
+
+
+def measured(row: Any, measure: str) -> Figures:
+    """A measure in a row of the summary, with its interval."""
+    return with_interval(*(getattr(row, measure + end) for end in ("", "_low", "_high")))
+
+
+def tested_over(results: Results) -> str:
+    """What counts as one observation in the whole run's tests of accuracy and recall."""
+    if len(results.sims) > 1:
+        pairs = results.scores.groupby("sim").pair.nunique()
+        if (pairs < results.scores.pair.nunique()).any():
+            return f"over the {len(results.sims):,} simulations"
+    return f"over {results.unit}s"
 
 
 def signed(value: float, digits: int = 3) -> Figures:

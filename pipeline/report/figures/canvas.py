@@ -67,11 +67,12 @@ def panels(
     gap: float = 0.2,
     below: float = 0.3,
     top: float = 0,
+    right: float = 0.15,
 ) -> tuple["Figure", list["Axes"]]:
     """Panels in rows. In inches: `gap` lies between two columns, `below` under each row, `top` over all."""
     from matplotlib.figure import Figure
 
-    columns, above, foot, right = min(columns, count), 0.36, 0.2, 0.15
+    columns, above, foot = min(columns, count), 0.36, 0.2
     step = above + height + below
     tall = -(-count // columns) * step + foot + top
     width = min((WIDTH - left - right + gap) / columns - gap, 4.0)

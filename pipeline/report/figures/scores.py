@@ -1,4 +1,4 @@
-"""Figures of scores: rankings, RER against dominance, the match of the pairs, and benchmarks."""
+"""Figures of scores: rankings, retention, RER against dominance, the match of the pairs, and benchmarks."""
 
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
@@ -50,6 +50,26 @@ def ranking(ranked: pd.DataFrame) -> "Figure":
     return figure
 
 
+def retention(summary: pd.DataFrame) -> "Figure":
+    figure, (left, right) = panels(2, 2, ROW * (len(summary) + 1), room_for(summary.index), gap=0.35)
+    rows, names = np.arange(len(summary)), list(summary.index)
+    left.hlines(rows, summary.retention_low, summary.retention_high, "black")
+    left.plot(summary.retention.to_numpy(), rows, "o", color="black")
+    for row in rows[summary.retention.isna()]:
+        left.text(0.03, row, "no figure", va="center", color=GREY, style="italic", backgroundcolor="white")
+    ends = [0, 1, *summary.retention_low.dropna(), *summary.retention_high.dropna()]
+    left.set(xlim=(min(ends) - 0.03, max(ends) + 0.03), xlabel="retention (1 = all, 0 = none)")
+    _model_rows(left, names, named=True)
+    right.axvline(0.5, color=GREY, ls="--", lw=0.8)
+    right.hlines(rows, summary["floor"], summary["ceiling"], GREY, lw=0.8)
+    for name, shape, colour in (("floor", ">", ORANGE), ("merged", "o", "black"), ("ceiling", "<", BLUE)):
+        right.plot(summary[name].to_numpy(), rows, shape, color=colour, label=name)
+    right.set_xlabel("AUC")
+    _model_rows(right, names, named=False)
+    right.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3, handletextpad=0, borderpad=0)
+    return figure
+
+
 def side_by_side(summaries: Mapping[str, pd.DataFrame]) -> "Figure":
     models = next(iter(summaries.values())).index
     figure, axes = panels(len(summaries), 2, ROW * (len(models) + 1), room_for(models), gap=0.35)
@@ -71,9 +91,10 @@ def rer(results: "Results", models: Sequence[str]) -> "Figure":
         panel.plot(x[~under], y[~under], "o", color=BLUE, ms=2.6, mew=0, alpha=0.5)
         panel.plot(x[under], np.full(under.sum(), LOWEST_RER), "v", color=BLUE, ms=3.5, mew=0, alpha=0.7)
         panel.axhline(0, color="black", lw=0.6)
-        sims = words.groupby("sim")
+        sims = words.groupby("sim", dropna=False)  # real senses make one group
         means, ends = sims[["baseline", "rer"]].mean(), sims.baseline.agg(["min", "max"])
-        slopes = results.test("rer_slope", model).estimate.reindex(means.index)
+        slopes = results.test("rer_slope", model).estimate
+        slopes = slopes.reindex(means.index).to_numpy() if results.sims else slopes.to_numpy()
         heights = ends.sub(means.baseline, axis=0).mul(slopes, axis=0).add(means.rer, axis=0)
         # One line with gaps, since a line for each of many simulations is slow.
         xs, ys = (points.assign(gap=np.nan).to_numpy().ravel() for points in (ends, heights))

@@ -1,0 +1,114 @@
+"""Each measure against each factor of a study, and the tests of those effects."""
+
+from collections.abc import Sequence
+from functools import partial
+from math import isnan
+
+import pandas as pd
+
+from pipeline.report import design
+from pipeline.report.figures import lines
+from pipeline.report.page import About, Figures, Items, Picture, Section, Table
+from pipeline.report.random_controls import beside_rules, contenders, marked
+from pipeline.report.results import ALPHA, Results
+from pipeline.report.wording import listed, named, p_value, signed
+
+MEASURES = {
+    "retention": "retention",
+    "merged": "merged AUC",
+    "subordinate_recall": "rare recall",
+    "balanced_accuracy": "balanced accuracy",
+    "accuracy": "accuracy",
+}
+
+
+def effect(results: Results, about: About, factor: str, measure: str) -> str:
+    """What the tests say of one factor and one measure. It is empty if no model has that measure."""
+    tests, (first, last) = results.run.factor_tests, _ends(results, factor)
+    tests = tests[(tests.factor == factor) & (tests.measure == measure)].set_index("model")
+    tests = tests.loc[contenders(tests.index, about)]
+    if tests.empty:
+        return ""
+    name, found = design.factor_name(factor), tests[tests.p_holm < ALPHA]
+    opening = MEASURES[measure][0].upper() + MEASURES[measure][1:]
+    unclear, untested = tests.index[tests.p_holm >= ALPHA], tests.index[tests.p_holm.isna()]
+    sentences = []
+    if len(found):
+        moves = {"lower": found.estimate < 0, "higher": found.estimate > 0, "the same": found.estimate == 0}
+        parts = [
+            f"{move} at {last} {'as' if move == 'the same' else 'than'} at {first} for "
+            + _some(found.index[chosen], tests.index)
+            for move, chosen in moves.items()
+            if chosen.any()
+        ]
+        sentences.append(f"{opening} depends on {name}: it is {', and '.join(parts)}.")
+        if len(unclear):
+            sentences.append(f"The test finds no effect for {named(unclear)}.")
+    elif len(unclear):
+        sentences.append(
+            f"{opening} shows no significant effect of {name} for {_some(unclear, tests.index)}."
+        )
+    if len(untested):
+        subject = "It" if sentences else opening
+        sentences.append(f"{subject} could not be tested against {name} for {named(untested)}.")
+    return " ".join(sentences)
+
+
+def _some(models: Sequence[str], every: Sequence[str]) -> str:
+    return f"all {len(every)} models that have it" if len(models) == len(every) > 2 else named(models)
+
+
+def _ends(results: Results, factor: str) -> tuple[str, str]:
+    """The two levels whose difference is a test's estimate."""
+    effects = results.run.effects
+    first, last = (
+        design.level_name(factor, level) for level in effects.level[effects.factor == factor].iloc[[0, -1]]
+    )
+    if factor in ("relatedness", "part_of_speech", "given_condition"):
+        return f"“{first}”", f"“{last}”"
+    return first, last
+
+
+def section(results: Results, about: About, factor: str) -> Section:
+    name, models = design.factor_name(factor), contenders(results.models, about)
+    effects = results.run.effects
+    effects = effects[(effects.factor == factor) & effects.model.isin(models[: lines.MOST_LINES])]
+    panels = {
+        label: rows
+        for measure, label in MEASURES.items()
+        if (rows := effects[effects.measure == measure]).estimate.count()
+    }
+    caption = f"Each measure against {name}, with 95% intervals over pairs. Each panel has its own scale."
+    if others := [design.factor_name(other) for other in about["factors"] if other != factor]:
+        caption += f" A point pools all levels of {listed(others)}, and so do the tests."
+    if len(models) > lines.MOST_LINES:
+        caption += f" The first {lines.MOST_LINES} models are drawn."
+    picture = Picture(
+        f"factor-{factor}",
+        f"{caption} effects.parquet has the numbers.",
+        partial(lines.measures, panels, design.axis(factor, effects.level), models[: lines.MOST_LINES]),
+    )
+    sentences = [effect(results, about, factor, measure) for measure in MEASURES]
+    blocks = [picture, Items(list(filter(None, sentences))), _tests(results, about, factor)]
+    return Section(f"The effect of {name}", blocks)
+
+
+def _tests(results: Results, about: About, factor: str) -> Table:
+    tests, (first, last) = results.run.factor_tests, _ends(results, factor)
+    order = pd.MultiIndex.from_product([MEASURES, beside_rules(results.models, about)])
+    tests = tests[tests.factor == factor].set_index(["measure", "model"])
+    rows = []
+    for (measure, model), test in tests.loc[order[order.isin(tests.index)]].iterrows():
+        df = None if isnan(test.df) else Figures(f"{test.df_levels:.0f}, {test.df:.0f}")
+        f = None if isnan(test.statistic) else Figures(f"{test.statistic:.2f}")
+        rows.append(
+            [MEASURES[measure], marked(model, about), signed(test.estimate), f, df, p_value(test.p_holm)]
+        )
+    caption = (
+        "F tests of whether a measure is the same at all levels, with Holm's correction over the models. The "
+        "unit is the pair, and pairs that share their rare word count as one. There is no test if a level "
+        "has no figure or too few pairs, or if two levels never differ."
+    )
+    return Table(
+        ["measure", "model", f"{last} minus {first}", "F", "df", "p"], rows, caption, searchable=True
+    )

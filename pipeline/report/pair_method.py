@@ -1,0 +1,158 @@
+"""The Methods text of the pseudo-homonym experiment, for the settings that a run had."""
+
+from pathlib import Path
+
+from pipeline.report import design, methods
+from pipeline.report.page import NEW_PARAGRAPH, About
+from pipeline.report.wording import listed
+from pipeline.wording import count
+from udfs.experiment.conditions import SUBORDINATE_COUNT
+from udfs.experiment.ratios import FEW_UNITS, RESAMPLES
+from udfs.experiment.retention import GROUP_PAIRS, MAX_CONTEXTS
+from udfs.experiment.retention_scores import RELIABLE
+from udfs.experiment.sampling.drawing import RELATED_FLOORS, UNRELATED_CEILING
+
+
+def method(about: About) -> str:
+    """Several paragraphs, with NEW_PARAGRAPH between them."""
+    paragraphs = [_words(about), _relatedness(about), _training(about), _items(about), _retention(about)]
+    return NEW_PARAGRAPH.join(filter(None, [*paragraphs, _conditions(about)]))
+
+
+def _either(about: About, factor: str) -> str:
+    *first, last = map(str, design.levels_of(about, factor))
+    return f"{', '.join(first)} or {last}" if first else last
+
+
+def _words(about: About) -> str:
+    settings = about["settings"]["pairs"]
+    if settings["file"]:
+        return (
+            "Following Beekhuizen et al. (2019), the words of each pair were merged into one pseudo-homonym. "
+            f"The pairs were given in {Path(settings['file']).name}."
+        )
+    text = (
+        f"Following Beekhuizen et al. (2019), {_either(about, 'meanings')} words were merged into one "
+        f"pseudo-homonym (a pair). For each simulation, up to {count(settings['count'], 'pair')} were sampled "
+    )
+    if design.sets_dominance(about):
+        text += "from the words that were frequent enough to be thinned. They imitate no real homonyms."
+    else:
+        norms = {
+            "": "a profile computed from the eDom norms (Armstrong et al., 2012)",
+            "edom": "the eDom norms (Armstrong et al., 2012)",
+        }.get(settings["homonyms"], Path(settings["homonyms"]).name)
+        if design.levels_of(about, "dominance") == ["even"]:
+            text += f"to match homonyms from {norms} in length and frequency, with dominance spread evenly."
+        else:
+            text += f"to match homonyms from {norms} in length, frequency and dominance."
+        text += (
+            f" A homonym whose rare meaning would occur under {settings['min_subordinate']} times was "
+            + ("made more frequent." if design.levels_of(about, "dominance") == ["even"] else "skipped.")
+        )
+        if design.levels_of(about, "meanings") != [2]:
+            text += (
+                " That holds for the two commonest words; each further one was about as frequent as the last."
+            )
+    text += (
+        f" Each word occurs in at least {settings['min_train_documents']} training and "
+        f"{settings['min_test_documents']} test documents."
+    )
+    if about["format"] > 1:
+        text += (
+            " Its rates in the two halves are within a factor of 2. Names, acronyms, fragments and function "
+            "words were filtered out by their spelling and by word lists, as were listed homonyms."
+        )
+    if settings["exclude"]:
+        text += f" The words in {Path(settings['exclude']).name} were left out."
+    if design.levels_of(about, "part_of_speech") != ["any"]:
+        text += (
+            f" The part of speech of a pair's words was set to {_either(about, 'part_of_speech')}, by the "
+            "corpus's tags or else by each word's commonest class in WordNet."
+        )
+    return text
+
+
+def _relatedness(about: About) -> str:
+    levels = design.levels_of(about, "relatedness")
+    if levels == ["any"]:
+        return ""
+    meanings = {
+        "any": "",
+        "unrelated": f"Unrelated words were at percentile {UNRELATED_CEILING:g} or below.",
+        "related": f"Related words were at percentile {RELATED_FLOORS[0]:g} or above, unless a note on this "
+        "page gives a lower one.",
+        "even": "With even relatedness, the pairs were spread from percentile 0 to 100.",
+    }
+    text = (
+        "Relatedness was the cosine of the dominant word with a rarer one in a reference space, as a "
+        "percentile among all pairs of eligible words. That space was a count model of the unthinned "
+        "training half (positive PMI within 4 words, reduced by SVD), so it favours count models: they tell "
+        "its unrelated words apart best, and confuse its related words most."
+    )
+    return " ".join(filter(None, [text, *(meanings[level] for level in levels)]))
+
+
+def _training(about: About) -> str:
+    sentences = []
+    if design.is_thinned(about):
+        given = about["settings"]["pairs"]["subordinate_count"]
+        rare = _either(about, "subordinate_count") if given else SUBORDINATE_COUNT
+        if design.sets_dominance(about):
+            dominant = f"as many as made its share {_either(about, 'dominance')}"
+        else:
+            dominant = "as many as kept its own ratio to the second word"
+        sentences.append(
+            f"The training half was thinned: each rarer word kept {rare} occurrences, and the dominant word "
+            f"{dominant}. Every other occurrence became a filler token, in the original and the rewritten "
+            "text alike. The test half was not thinned."
+        )
+    if (fractions := design.levels_of(about, "fraction")) != [1]:
+        shares = listed((design.level_name("fraction", share) for share in fractions), len(fractions))
+        sentences.append(
+            f"Models were trained on about {shares} of the training half's tokens, taken from its shuffled "
+            "documents so that a larger share holds every smaller one."
+        )
+    return " ".join(sentences)
+
+
+def _items(about: About) -> str:
+    settings = about["settings"]["pairs"]
+    text = "Every test token of a pair was an item"
+    if settings["max_items"]:
+        text += f", up to {settings['max_items']:,} a pair"
+    text += ", for which a model chose the original word from the rewritten context."
+    if settings["drop_seen_items"]:
+        text += " Items whose window, five words each side, also occurs in the training half were dropped."
+    return f"{text} The dominant word is the most frequent in the training half. {methods.scoring('pair')}"
+
+
+def _retention(about: About) -> str:
+    if about["format"] == 1:
+        return ""
+    return (
+        "Retention was measured for each model that learns the merged word. A word's AUC is the probability "
+        f"that it fits a test context of the rarer word (up to {MAX_CONTEXTS} of them) better than a test "
+        f"context of the rarer word of another pair, within groups of up to {GROUP_PAIRS} pairs. In a space, "
+        "the fit is the cosine of the word's vector with the sum of its context's vectors. In an instance "
+        "model it is the word's mean activation of the traces, weighted by the context's. For prototypes and "
+        "exemplars it is the context's highest cosine with those of the word, which were formed without "
+        "labels. The floor and the ceiling are the mean AUCs of the dominant and of the rarer word in a model "
+        "of the original text, and merged is that of the merged word in a model of the rewritten text. "
+        "Retention is (merged − floor) / (ceiling − floor), and is given only if a one-tailed t-test over "
+        f"pairs puts the ceiling above the floor (p < {RELIABLE}). Intervals are 95% percentile bootstrap "
+        f"intervals over pairs, from {RESAMPLES:,} resamples; under {FEW_UNITS} pairs they are t intervals on "
+        "the bootstrap's spread."
+    )
+
+
+def _conditions(about: About) -> str:
+    if not about.get("factors"):
+        return ""
+    return (
+        f"The study varied {listed(map(design.factor_name, about['factors']), len(about['factors']))}. "
+        "Conditions shared their words and test items wherever the factor allows. Each factor was tested for "
+        "each model and measure, over all levels of any other factors, by an F test on the jackknife "
+        "covariance of the differences between its levels. Pairs that share their second commonest word were "
+        "one unit, and Holm's correction ran over the models."
+    )
