@@ -9,25 +9,49 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from pipeline import load_model
+from pipeline import load_model, load_run
 from pipeline.report import printing
-from tests.made_up_runs import write_report
+from tests.report_pages import text_of
 from udfs.storage import read_json
 
 STORED = Path(__file__).parent / "stored" / "format-1"
 ANSWERS = read_json(STORED / "answers.json")
 
 
-def test_a_stored_run_reads_prints_and_reports(tmp_path, capsys):
-    run = shutil.copytree(STORED / "run", tmp_path / "run")
+def test_a_stored_run_reads_and_prints(capsys):
+    run = STORED / "run"
     predictions, summary = (pd.read_parquet(run / f"{name}.parquet") for name in ("predictions", "summary"))
     accuracy = predictions.groupby("model").correct.mean().to_dict()
     assert accuracy == pytest.approx(ANSWERS["accuracy"])
     assert summary[summary.sim.isna()].set_index("model").accuracy.to_dict() == pytest.approx(accuracy)
     printing.show(run)
-    write_report(run, read_json(run / "run.json"))
-    for shown in (capsys.readouterr().out, (run / "report.html").read_text(encoding="utf-8")):
-        assert f"{accuracy['cbow']:.3f}" in shown
+    assert f"{accuracy['cbow']:.3f}" in capsys.readouterr().out
+
+
+def test_load_run_gives_a_stored_run_todays_columns():
+    run, stored = load_run(STORED / "run"), pd.read_parquet(STORED / "run" / "summary.parquet")
+    means = run.scores.groupby(["sim", "model"]).balanced_accuracy.mean()
+    own = run.summary.dropna(subset="sim").set_index(["sim", "model"]).balanced_accuracy
+    assert own.to_dict() == pytest.approx(means.to_dict())
+    assert run.summary.item_balanced_accuracy.equals(stored.balanced_accuracy)
+    assert run.summary[["retention", "merged", "subordinate_recall_low"]].isna().all(axis=None)
+    assert set(run.scores.condition) == {"default"}
+    train = run.meanings.pivot(index=["sim", "pair"], columns="rank", values="train")
+    dominance = run.scores.groupby(["sim", "pair"]).train_dominance.first()
+    assert dominance.to_dict() == pytest.approx((train[1] / train.sum(axis=1)).to_dict())
+    assert "balanced_accuracy_slope" not in set(run.tests.test)  # it was a slope on something else
+    assert run.settings["pairs"]["drop_seen_items"] is False
+
+
+def test_a_stored_run_gets_a_report_that_claims_nothing_that_it_did_not_do(tmp_path):
+    run = load_run(shutil.copytree(STORED / "run", tmp_path / "run"))
+    text = text_of(run.folder, run.record, drawn=True)
+    cbow = run.scores[run.scores.model == "cbow"]
+    assert f"cbow {cbow.balanced_accuracy.mean():.3f} [" in text
+    assert f"{ANSWERS['accuracy']['cbow']:.3f} [" in text
+    assert "a version that did not measure retention" in text
+    for later in ("Retention was measured", "balanced accuracy slope", "half were dropped", "acronyms"):
+        assert later not in text
 
 
 @pytest.mark.parametrize("name", ["cbow", "its", "ridge"])

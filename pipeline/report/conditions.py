@@ -43,11 +43,12 @@ def _name(results: Results, about: About) -> str:
 
 def finding(results: Results, about: About) -> list[str]:
     order = by_levels(results, about)
+    pooling = "Each of these tests pools the levels of the other factors." if len(order) > 1 else ""
     if not results.overall.merged.count():
         effects = [factors.effect(results, about, factor, "balanced_accuracy") for factor in order]
-        return [retention.why_unmeasured(results), *effects]
+        return [retention.why_unmeasured(results), NEW_PARAGRAPH, *effects, pooling]
     sentences = [retention.IN_SHORT, NEW_PARAGRAPH]
-    sentences += [factors.effect(results, about, factor, "retention") for factor in order]
+    sentences += [*(factors.effect(results, about, factor, "retention") for factor in order), pooling]
     # The conditions at the right-hand end of the lead figure's first panels.
     for rows in list(_panels(results, about)[0].values())[:MOST_IN_FINDING]:
         last = design.axis(order[0], rows[order[0]]).levels[-1]
@@ -68,18 +69,21 @@ def _lead_picture(results: Results, about: About) -> list[Picture]:
     factor, (panels, held) = by_levels(results, about)[0], _panels(results, about)
     models = contenders(results.models, about)
     drawn = {
-        name: lines.points(rows[rows.model.isin(models[: lines.MOST_LINES])], factor, "retention")
+        name: lines.points(
+            rows[rows.model.isin(models[: lines.MOST_LINES]) & rows.merged.notna()], factor, "retention"
+        )
         for name, rows in list(panels.items())[:MOST_PANELS]
     }
     if not any(rows.estimate.count() for rows in drawn.values()):
         return []
     caption = (
-        f"Retention against {design.factor_name(factor)}, with 95% bootstrap intervals over pairs. Each point "
-        "is one condition, and is missing if its ceiling is not reliably above its floor. The tables of the "
-        "conditions have the merged AUCs, and any random controls."
+        f"Retention against {design.factor_name(factor)}, with 95% bootstrap intervals over pairs. "
+        "Each point is one condition, and is missing if its ceiling is not reliably above its floor. "
+        "Levels are evenly spaced. The tables of the conditions have "
+        "the merged AUCs, and any random controls."
     )
     if factor == "dominance":
-        caption += " The ratio is that of the dominant meaning to all others, on a logarithmic scale."
+        caption += " The ratio is that of the dominant meaning to all others."
     if held:
         caption += f" Only conditions with {held} are drawn."
     if len(models) > lines.MOST_LINES:

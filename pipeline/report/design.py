@@ -1,7 +1,6 @@
 """A run's design, as the report speaks of it: thinning, and the names of factors and their levels."""
 
 from collections.abc import Iterable, Mapping
-from math import log
 from typing import Any
 
 from pipeline.report.figures.lines import Axis
@@ -52,7 +51,7 @@ def level_name(factor: str, level: object) -> str:
     (['1:1', '1.5:1', '16:1'], '25%')
     """
     if factor == "dominance":
-        ratio = _odds(level)
+        ratio = float(str(level)) / (1 - float(str(level)))
         return f"{ratio:.0f}:1" if ratio >= 10 else f"{ratio:.2g}:1"
     return f"{100 * float(str(level)):g}%" if factor == "fraction" else str(level)
 
@@ -73,13 +72,8 @@ def phrase(levels: Mapping[str, object]) -> str:
 
 
 def axis(factor: str, levels: Iterable[object]) -> Axis:
-    """Numbers rise from left to right. Dominance is on the logarithm of its ratio, and all else is even."""
+    """Numbers rise from left to right, and other levels keep their order."""
     names = list(dict.fromkeys(map(str, levels)))
     if factor in _NUMERIC:
         names.sort(key=float)
-    places = [log(_odds(name)) if factor == "dominance" else place for place, name in enumerate(names)]
-    return Axis(_WORDS[factor][1], names, [level_name(factor, name) for name in names], places)
-
-
-def _odds(share: object) -> float:
-    return float(str(share)) / (1 - float(str(share)))
+    return Axis(_WORDS[factor][1], names, [level_name(factor, name) for name in names])

@@ -50,10 +50,11 @@ def _in_training(results: Results, about: About) -> Section:
 def _band_picture(bands: pd.DataFrame, about: About) -> Picture:
     names = list(bands.band.unique())
     labels = [name.replace(" ", "\n", 1) for name in names]
-    axis = lines.Axis("training dominance", names, labels, range(len(names)))
+    axis = lines.Axis("training dominance", names, labels)
     models = contenders(bands.model.unique(), about)
     caption = (
-        "Each band of training dominance, with 95% intervals. The bands hold different pairs, and accuracy "
+        "Each band of training dominance, with 95% intervals. A point with no figure is left out. "
+        "The bands hold different pairs, and accuracy "
         "tends to rise with the baseline."
     )
     if len(models) > lines.MOST_LINES:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from pipeline.report import design
 from pipeline.report.figures import lines
-from pipeline.report.page import About, Figures, Items, Picture, Section, Table
+from pipeline.report.page import About, Block, Figures, Items, Picture, Section, Table
 from pipeline.report.random_controls import beside_rules, contenders, marked
 from pipeline.report.results import ALPHA, Results
 from pipeline.report.wording import listed, named, p_value, signed
@@ -41,7 +41,7 @@ def effect(results: Results, about: About, factor: str, measure: str) -> str:
             for move, chosen in moves.items()
             if chosen.any()
         ]
-        sentences.append(f"{opening} depends on {name}: it is {', and '.join(parts)}.")
+        sentences.append(f"{opening} depends on {name}: its estimate is {', and '.join(parts)}.")
         if len(unclear):
             sentences.append(f"The test finds no effect for {named(unclear)}.")
     elif len(unclear):
@@ -81,6 +81,8 @@ def section(results: Results, about: About, factor: str) -> Section:
     caption = f"Each measure against {name}, with 95% intervals over pairs. Each panel has its own scale."
     if others := [design.factor_name(other) for other in about["factors"] if other != factor]:
         caption += f" A point pools all levels of {listed(others)}, and so do the tests."
+    if factor == "relatedness":
+        caption += " A related dominant word can raise the floor, and with it the merged AUC."
     if len(models) > lines.MOST_LINES:
         caption += f" The first {lines.MOST_LINES} models are drawn."
     picture = Picture(
@@ -89,7 +91,7 @@ def section(results: Results, about: About, factor: str) -> Section:
         partial(lines.measures, panels, design.axis(factor, effects.level), models[: lines.MOST_LINES]),
     )
     sentences = [effect(results, about, factor, measure) for measure in MEASURES]
-    blocks = [picture, Items(list(filter(None, sentences))), _tests(results, about, factor)]
+    blocks: list[Block] = [picture, Items(list(filter(None, sentences))), _tests(results, about, factor)]
     return Section(f"The effect of {name}", blocks)
 
 
@@ -105,9 +107,10 @@ def _tests(results: Results, about: About, factor: str) -> Table:
             [MEASURES[measure], marked(model, about), signed(test.estimate), f, df, p_value(test.p_holm)]
         )
     caption = (
-        "F tests of whether a measure is the same at all levels, with Holm's correction over the models. The "
-        "unit is the pair, and pairs that share their rare word count as one. There is no test if a level "
-        "has no figure or too few pairs, or if two levels never differ."
+        "F tests of whether a measure is the same at all levels, not only the two that are subtracted, with "
+        "Holm's correction over the models. "
+        "The unit is the pair, and pairs that share their rare word count as one. "
+        "There is no test if a level has no figure or too few pairs, or if two levels never differ."
     )
     return Table(
         ["measure", "model", f"{last} minus {first}", "F", "df", "p"], rows, caption, searchable=True

@@ -1,12 +1,13 @@
 """The Methods text of the pseudo-homonym experiment, for the settings that a run had."""
 
+from math import ceil
 from pathlib import Path
 
 from pipeline.report import design, methods
 from pipeline.report.page import NEW_PARAGRAPH, About
 from pipeline.report.wording import listed
 from pipeline.wording import count
-from udfs.experiment.conditions import SUBORDINATE_COUNT
+from udfs.experiment.conditions import FACTORS, SUBORDINATE_COUNT
 from udfs.experiment.ratios import FEW_UNITS, RESAMPLES
 from udfs.experiment.retention import GROUP_PAIRS, MAX_CONTEXTS
 from udfs.experiment.retention_scores import RELIABLE
@@ -33,7 +34,7 @@ def _words(about: About) -> str:
         )
     text = (
         f"Following Beekhuizen et al. (2019), {_either(about, 'meanings')} words were merged into one "
-        f"pseudo-homonym (a pair). For each simulation, up to {count(settings['count'], 'pair')} were sampled "
+        f"pseudo-homonym (a pair). Each simulation sampled up to {count(settings['count'], 'pair')} "
     )
     if design.sets_dominance(about):
         text += "from the words that were frequent enough to be thinned. They imitate no real homonyms."
@@ -118,10 +119,16 @@ def _training(about: About) -> str:
 
 def _items(about: About) -> str:
     settings = about["settings"]["pairs"]
-    text = "Every test token of a pair was an item"
-    if settings["max_items"]:
-        text += f", up to {settings['max_items']:,} a pair"
-    text += ", for which a model chose the original word from the rewritten context."
+    text = "For each item (a test token of a pair) a model chose the original word from the rewritten text."
+    is_design = not design.keeps_counts(about) or set(about.get("factors", ())) & set(FACTORS)
+    if settings["max_items"] and is_design:
+        each = ceil(settings["max_items"] / max(design.levels_of(about, "meanings")))
+        text += (
+            f" Each word gave at most {count(each, 'item')}, so frequent pairs are more balanced at test "
+            "than in the corpus."
+        )
+    elif settings["max_items"]:
+        text += f" Each pair gave at most {count(settings['max_items'], 'item')}."
     if settings["drop_seen_items"]:
         text += " Items whose window, five words each side, also occurs in the training half were dropped."
     return f"{text} The dominant word is the most frequent in the training half. {methods.scoring('pair')}"
@@ -137,12 +144,12 @@ def _retention(about: About) -> str:
         "the fit is the cosine of the word's vector with the sum of its context's vectors. In an instance "
         "model it is the word's mean activation of the traces, weighted by the context's. For prototypes and "
         "exemplars it is the context's highest cosine with those of the word, which were formed without "
-        "labels. The floor and the ceiling are the mean AUCs of the dominant and of the rarer word in a model "
+        "labels. The floor and the ceiling are the mean AUCs of the dominant and the rarer word in a model "
         "of the original text, and merged is that of the merged word in a model of the rewritten text. "
         "Retention is (merged − floor) / (ceiling − floor), and is given only if a one-tailed t-test over "
         f"pairs puts the ceiling above the floor (p < {RELIABLE}). Intervals are 95% percentile bootstrap "
-        f"intervals over pairs, from {RESAMPLES:,} resamples; under {FEW_UNITS} pairs they are t intervals on "
-        "the bootstrap's spread."
+        f"intervals over pairs, from {RESAMPLES:,} resamples; under {FEW_UNITS} pairs they are t intervals "
+        "on the bootstrap's spread."
     )
 
 

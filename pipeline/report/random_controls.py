@@ -1,10 +1,10 @@
-"""Random controls. Each is a rule over random word vectors, and stands beside that rule but never competes."""
+"""Random controls. Each is a rule over random word vectors, which stands beside that rule and never wins."""
 
 from collections.abc import Iterable
 
 from pipeline.report.page import About, Table
 from pipeline.report.results import Results
-from pipeline.report.wording import measured, p_value, signed, tested_over
+from pipeline.report.wording import measured, observations, p_value, signed
 
 
 def controls_of(about: About) -> dict[str, str]:
@@ -51,7 +51,7 @@ def leads(results: Results, about: About) -> list[Table]:
         return []
     caption = (
         "A control is the same rule over random word vectors, so only the rule's lead is owed to its space. "
-        f"p is from a paired t-test {tested_over(results)}, with Holm's correction."
+        f"p is from a paired t-test over {observations(results)}, with Holm's correction."
     )
     columns = ["rule", "balanced accuracy", "control", "balanced accuracy", "lead", "p"]
     return [Table(columns, rows, caption, title="Each rule and its random control")]

@@ -10,7 +10,7 @@ from pipeline.report.figures import scores as figures
 from pipeline.report.page import About, Figures, Picture, Section, Table
 from pipeline.report.random_controls import beside_rules, contenders, controls_of, leads, marked
 from pipeline.report.results import Results, significant
-from pipeline.report.wording import listed, measured, named, p_value, signed, tested_over
+from pipeline.report.wording import by_context, listed, measured, named, observations, p_value, signed
 from pipeline.terminal import cell
 from pipeline.wording import count
 
@@ -103,14 +103,12 @@ def cautions(results: Results, about: About) -> list[str]:
     if 0 < supervised.sum() < len(supervised):
         notes.append(
             "Supervised when they choose a meaning, that is, fitted to labelled examples of each meaning: "
-            f"{named(contenders(supervised.index[supervised], about))}. The other models decide from cue words."
+            f"{named(contenders(supervised.index[supervised], about))}. The others decide from cue words."
         )
     contexts = models.context.first()
     if contexts.nunique() > 1:
-        seen = [
-            f"{context} for {named(own.index)}" for context, own in contexts.groupby(contexts, sort=False)
-        ]
-        notes.append(f"The models choose from different amounts of context: {'; '.join(seen)}.")
+        seen = by_context(contexts.to_dict())
+        notes.append(f"The models choose from different amounts of context: {seen}.")
     if pretrained := about.get("pretrained"):
         notes.append(f"A pretrained encoder or space may have seen the test text: {named(pretrained)}.")
     most = "up to " if len(results.conditions) > 1 else ""
@@ -141,7 +139,7 @@ def ranking(results: Results, about: About) -> Section:
         rates.append(cells | {"undecided": Figures(f"{row.fallback:.1%}")})
     caption = (
         f"Accuracy and rare recall are over {count(int(ranked.n.iloc[0]), 'item')}, and the baseline is "
-        f"{cell(ranked.baseline.iloc[0])}. Balanced accuracy is over the {unit}s that have test items of both "
+        f"{cell(ranked.baseline.iloc[0])}. Balanced accuracy is over the {unit}s that have items of both "
         f"kinds. Intervals are 95% bootstrap intervals over {unit}s. Seconds are task time for training and "
         "scoring in the whole run; training that two models share counts for both."
     )
@@ -175,8 +173,8 @@ def _rare_recall(results: Results, about: About) -> list[Table]:
         test = results.overall_test("subordinate_recall", model, best)
         rows.append([marked(model, about), means[model], signed(test.estimate), p_value(test.p_holm)])
     caption = (
-        f"Here all {results.unit}s weigh the same. p is from a paired t-test {tested_over(results)}, with "
-        "Holm's correction. A model can gain rare recall just by choosing the rare meaning more often."
+        f"Here all {results.unit}s weigh the same. p is from a paired t-test over {observations(results)}, "
+        "with Holm's correction. A model can gain rare recall just by choosing the rare meaning more often."
     )
     columns = ["model", f"mean over {results.unit}s", f"minus {best}", "p"]
     return [Table(columns, rows, caption, title="Rare recall, compared")]

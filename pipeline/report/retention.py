@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import partial
-from math import isnan
 from typing import Any
 
 import pandas as pd
@@ -11,14 +10,14 @@ from pipeline.report.figures import scores as figures
 from pipeline.report.page import About, Block, Picture, Section, Table
 from pipeline.report.random_controls import beside_rules, contenders, marked
 from pipeline.report.results import ALPHA, Results
-from pipeline.report.wording import listed, measured, named, p_value
+from pipeline.report.wording import by_context, listed, measured, named, p_value, signed
 from udfs.experiment.retention_scores import RELIABLE
 
 IN_SHORT = (
-    "A pseudo-homonym is made by merging words into one, so that it has a dominant meaning and a rare one. "
+    "A pseudo-homonym, or pair, is words merged into one, which then has a dominant meaning and a rare one. "
     "Retention is the share of the rare meaning that the merged word keeps. A weak model can keep all of "
     "very little, so its merged AUC stands beside it: how well that word picks out the rare meaning's "
-    "contexts, from 0.5 (chance) to 1."
+    "contexts, where 0.5 is chance and 1 is perfect."
 )
 DEFINITION = (
     "A word's AUC is the chance that it fits a test context of the rare word better than a foil, which is a "
@@ -34,7 +33,7 @@ CONTROLS = (
     "correction over the models."
 )
 CHECKS = {"other_word_auc": "other word", "shuffled_auc": "shuffled"}
-CHECK_COLUMNS = ["merged above floor, p", "other word", "p", "shuffled", "p"]
+CHECK_COLUMNS = ["merged − floor", "p", "other word", "p", "shuffled", "p"]
 
 
 def measured_in(results: Results) -> pd.DataFrame:
@@ -49,7 +48,7 @@ def finding(results: Results, about: About, where: str = "") -> list[str]:
     rows = rows.loc[contenders(rows.index, about)]
     if rows.empty:
         return [where + why_unmeasured(results)]
-    known, sentences = rows.dropna(subset="retention"), []
+    known, unknown, sentences = rows[rows.retention.notna()], rows[rows.retention.isna()], []
     if len(known):
         best, *others = known.index
         top = known.loc[best]
@@ -72,24 +71,20 @@ def finding(results: Results, about: About, where: str = "") -> list[str]:
             sentences.append(
                 f"The highest merged AUC is that of `{rows.merged.idxmax()}`, {rows.merged.max():.3f}."
             )
-    if unreliable := [f"`{name}` (merged AUC {row.merged:.3f})" for name, row in _no_figure(rows).iterrows()]:
+    if unreliable := [f"`{name}` (merged AUC {auc:.3f})" for name, auc in unknown.merged.items()]:
         opening = "There" if sentences or not where else f"{where}there"
         sentences.append(
-            f"{opening} is no figure for {listed(unreliable)}: even unmerged, the rare word does not fit its "
-            "own contexts reliably better than the dominant word does."
+            f"{opening} is no figure for {listed(unreliable, 8)}: even unmerged, the rare word does not fit "
+            "its own contexts reliably better than the dominant word does."
         )
     return sentences
-
-
-def _no_figure(rows: pd.DataFrame) -> pd.DataFrame:
-    return rows[rows.retention.isna()]
 
 
 def _lead(results: Results, best: str, others: Sequence[str]) -> str:
     tests = {other: results.overall_test("retention", best, other) for other in others}
     close = [other for other, test in tests.items() if not (test.p_holm < ALPHA and test.estimate > 0)]
     if close:
-        return f"A paired test does not tell `{best}` from {named(close)}, so its lead may be chance."
+        return f"A paired test does not tell `{best}` from {named(close, 8)}, so its lead may be chance."
     rest = "every other model with a figure" if len(others) > 1 else named(others)
     return f"A paired test puts `{best}` ahead of {rest} (Holm's p < {ALPHA})."
 
@@ -114,11 +109,11 @@ def cautions(results: Results, about: About) -> list[str]:
             f"Supervised in accuracy, but given no labels here: {named(labelled)}. For retention, prototypes "
             "and exemplars remember a word by its training contexts, with all of its meanings mixed."
         )
-    windows = [f"{context} for {named(own.index)}" for context, own in asked.groupby("context", sort=False)]
-    if len(windows) > 1:
-        notes.append(f"The models see different contexts, which can move every AUC: {'; '.join(windows)}.")
-    elif windows:
-        notes.append(f"The context is {windows[0]}.")
+    windows = by_context(asked.context.to_dict())
+    if asked.context.nunique() > 1:
+        notes.append(f"The models see different contexts, which can move every AUC: {windows}.")
+    else:
+        notes.append(f"The context is {windows}.")
     if len(unasked := models.index.difference(asked.index, sort=False)):
         notes.append(f"Not measured, for want of a merged word of its own to ask: {named(unasked)}.")
     return notes
@@ -126,7 +121,8 @@ def cautions(results: Results, about: About) -> list[str]:
 
 def checks(results: Results, model: str) -> list[Any]:
     """A model's cells under CHECK_COLUMNS."""
-    cells: list[Any] = [p_value(results.overall_test("merged_auc", model, "floor").p_holm)]
+    gain = results.overall_test("merged_auc", model, "floor")
+    cells: list[Any] = [signed(gain.estimate), p_value(gain.p_holm)]
     for name in CHECKS:
         test = results.overall_test(name, model, "chance")
         cells += [0.5 + test.estimate, p_value(test.p_holm)]
@@ -155,10 +151,16 @@ def section(results: Results, about: About, title: str = "Retention") -> Section
         partial(figures.retention, rows),
     )
     table = Table(
-        ["model", "retention", "floor", "merged", "ceiling", *CHECK_COLUMNS, "context"],
+        ["model", "retention", "floor", "merged", "ceiling", *CHECK_COLUMNS],
         [
-            [marked(name, about), measured(row, "retention"), row.floor, row.merged, row.ceiling]
-            + [*checks(results, name), row.context]
+            [
+                marked(name, about),
+                measured(row, "retention"),
+                row.floor,
+                row.merged,
+                row.ceiling,
+                *checks(results, name),
+            ]
             for name, row in rows.iterrows()
         ],
         f"Intervals are 95% bootstrap intervals over pairs. Retention is given only if the ceiling is above "

@@ -89,7 +89,9 @@ def _comparison(real: Results, pseudo: Results, about: About) -> tuple[list[str]
     clear = {two: sign for two, sign in order.items() if real.apart(*two) and pseudo.apart(*two)}
     same = sum(sign > 0 for sign in order.values())
     reversals = [named(two) for two, sign in clear.items() if sign < 0]
-    answer = f"Of {len(order)} comparisons of two models, pseudo-homonyms order {same} as real senses do"
+    answer = (
+        f"Of {count(len(order), 'comparison')} of two models, pseudo-homonyms order {same} as real senses do"
+    )
     if reversals:
         answer += f". They clearly reverse {'; '.join(reversals)}, so the rankings differ."
     elif not clear:

@@ -1,6 +1,6 @@
 """Numbers and names as they stand in sentences and cells."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from math import isnan
 from typing import Any
 
@@ -19,9 +19,17 @@ def listed(names: Iterable[object], most: int = MOST_NAMED) -> str:
     return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
 
 
-def named(models: Iterable[str]) -> str:
+def named(models: Iterable[str], most: int = MOST_NAMED) -> str:
     """Names in backticks, which a page sets as code, so that the model `its` does not read as a word."""
-    return listed(f"`{model}`" for model in models)
+    return listed((f"`{model}`" for model in models), most)
+
+
+def by_context(contexts: Mapping[str, str]) -> str:
+    """What each model sees of an item, as in "5 words each side for `a` and `b`; 200 words ... for `c`"."""
+    models: dict[str, list[str]] = {}
+    for model, context in contexts.items():
+        models.setdefault(context, []).append(model)
+    return "; ".join(f"{context} for {named(own, 2 * MOST_NAMED)}" for context, own in models.items())
 
 
 def with_interval(value: float, low: float, high: float) -> Figures:
@@ -33,13 +41,13 @@ def measured(row: Any, measure: str) -> Figures:
     return with_interval(*(getattr(row, measure + end) for end in ("", "_low", "_high")))
 
 
-def tested_over(results: Results) -> str:
+def observations(results: Results) -> str:
     """What counts as one observation in the whole run's tests of accuracy and recall."""
     if len(results.sims) > 1:
         pairs = results.scores.groupby("sim").pair.nunique()
         if (pairs < results.scores.pair.nunique()).any():
-            return f"over the {len(results.sims):,} simulations"
-    return f"over {results.unit}s"
+            return f"the {len(results.sims):,} simulations"
+    return f"{results.unit}s"
 
 
 def signed(value: float, digits: int = 3) -> Figures:

@@ -22,12 +22,11 @@ _NAME_HEIGHT = 0.135  # inches
 
 
 class Axis(NamedTuple):
-    """A horizontal axis: for each level as the tables spell it, its label and its place."""
+    """A horizontal axis: its levels as the tables spell them, and their labels. They are evenly spaced."""
 
     title: str
     levels: Sequence[str]
     labels: Sequence[str]
-    places: Sequence[float]
 
 
 def points(rows: pd.DataFrame, level: str, measure: str) -> pd.DataFrame:
@@ -68,6 +67,9 @@ def retention(by_panel: Mapping[str, pd.DataFrame], axis: Axis, models: Sequence
         panel.set_ylim(low, high)
         panel.axhline(0, color=GREY, lw=0.6, zorder=1)
         _name_lines(panel, ends, models, _NAME_HEIGHT * (high - low) / height)
+        if rows.estimate.isna().any():
+            note = "gaps: no reliable figure"
+            panel.text(1, 1, note, transform=panel.transAxes, ha="right", va="top", size=6.5, color=GREY)
         panel.set_title(label(name), size=9, weight="bold")
         if place % columns:
             panel.tick_params(labelleft=False)
@@ -84,9 +86,9 @@ def _style(place: int) -> dict[str, Any]:
 
 def _draw(panel: "Axes", rows: pd.DataFrame, axis: Axis, models: Sequence[str]) -> dict[int, Floats]:
     """Draws the lines, a little apart so that intervals do not hide each other. Returns where each ends."""
-    places, ends = np.array(axis.places, float), {}
-    span = np.ptp(places) or 1
-    step = min(0.012 * span, 0.5 * np.diff(places).min(initial=span) / len(models))
+    places, ends = np.arange(len(axis.levels)), {}
+    span = max(len(places) - 1, 1)
+    step = min(0.014 * span, 0.5 / len(models))
     for place, model in enumerate(models):
         own = rows[rows.model == model].set_index("level").reindex(axis.levels)
         value, low, high = own[["estimate", "low", "high"]].to_numpy(float).T
@@ -95,7 +97,7 @@ def _draw(panel: "Axes", rows: pd.DataFrame, axis: Axis, models: Sequence[str]) 
             panel.vlines(x, low, high, style["color"], lw=0.7, alpha=0.6)
             panel.plot(x, value, label=model, **style)
             ends[place] = np.array([x[known[-1]], value[known[-1]]])
-    margin = span * (0.07 if len(places) > 3 else 0.25)
+    margin = span * (0.08 if len(places) > 3 else 0.2)
     panel.set(xlim=(places[0] - margin, places[-1] + margin), xlabel=axis.title)
     panel.locator_params(axis="y", nbins=6, steps=[1, 2, 5, 10])
     _ticks(panel, axis, span + 2 * margin)
@@ -106,7 +108,7 @@ def _ticks(panel: "Axes", axis: Axis, span: float) -> None:
     """Labels the levels from the left, and passes over one that would run into the last."""
     per_letter = LETTER * span * panel.figure.dpi / panel.bbox.width
     ticks, free_from = {}, -np.inf
-    for place, name in zip(axis.places, axis.labels, strict=True):
+    for place, name in enumerate(axis.labels):
         text = name if "\n" in name else label(name)
         half = per_letter * max(map(len, text.split("\n")), default=0) / 2
         if place - half >= free_from:
