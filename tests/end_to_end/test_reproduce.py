@@ -30,7 +30,8 @@ def pairs(tmp_path):
     return tmp_path / "pairs.csv"
 
 
-def test_both_columns_run_under_their_own_settings_as_one_command(run, pairs, capsys):
+def test_both_columns_run_under_their_own_settings_as_one_command(run, pairs, capsys, monkeypatch):
+    monkeypatch.setattr("pipeline.report.page.save", lambda draw, folder, name: b"")  # figures are slow
     flags = {"models": "cbow,cbow-unmerged,its", "sims": 1, "pairs": pairs}
     result = run("Reproduce", SETTINGS, **flags)
     printed, default = capsys.readouterr().out, pipeline.load_run(result.folder)

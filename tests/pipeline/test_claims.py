@@ -1,6 +1,5 @@
 """Reproduce's two columns, their departures and the claims, on small runs whose numbers are known."""
 
-import html
 import re
 
 import pandas as pd
@@ -12,10 +11,11 @@ import pipeline
 from conf.errors import UserError
 from conf.loading import column_of, load_settings
 from pipeline.download import Download
-from pipeline.report import columns, page, verdicts
+from pipeline.report import columns, verdicts
 from pipeline.report.notes import run_notes
 from tests import corpora
-from tests.made_up_runs import GOOD, POOR, make_language, make_run, write_report
+from tests.made_up_runs import GOOD, POOR, make_language, make_run
+from tests.report_pages import text_of
 from udfs.experiment.artificial import adapted
 from udfs.models.registry import describe, resolve
 
@@ -54,21 +54,6 @@ def make_columns(folder, paper, default, lost_at=None, tokens=3_000_000, tables=
 def claims(folder, column, experiment="pseudo-homonyms"):
     table = pd.read_parquet(folder / "claims.parquet")
     return table[(table.settings == column) & (table.experiment == experiment)]
-
-
-@pytest.fixture
-def text_of(monkeypatch):
-    monkeypatch.setattr(page, "save", lambda draw, folder, name: b"")
-
-    def text_of(folder, about):
-        write_report(folder, about)
-        source = (folder / "report.html").read_text(encoding="utf-8")
-        source = re.sub(r"<(style|script)>.*?</\1>|</?code>", "", source, flags=re.S)
-        text = " ".join(html.unescape(re.sub(r"<[^>]*>", " ", source)).split())
-        assert not re.search(r"\bnan\b|None|someone", text)
-        return text
-
-    return text_of
 
 
 def test_a_column_adds_or_takes_away_the_preset_and_keeps_what_the_user_set(tmp_path):
@@ -217,7 +202,7 @@ def test_claims_about_the_language_follow_the_curve(tmp_path):
 
 
 @pytest.mark.parametrize(("tokens", "fraction"), [(2_999_999, 1.0), (5_000_000, 0.5)])
-def test_a_small_corpus_gets_figures_and_no_verdict(tmp_path, text_of, tokens, fraction):
+def test_a_small_corpus_gets_figures_and_no_verdict(tmp_path, tokens, fraction):
     about = make_columns(tmp_path, AS_PUBLISHED, AS_PUBLISHED | {"its-product": POOR}, tokens=tokens)
     about["settings"]["corpus"]["fraction"] = fraction
     verdicts.write_claims(tmp_path, about)
@@ -228,12 +213,13 @@ def test_a_small_corpus_gets_figures_and_no_verdict(tmp_path, text_of, tokens, f
     assert not re.search("✓ holds|does not hold|borne out|that is true of", text)
 
 
-def test_the_page_follows_the_paper_column_and_shows_the_controls(tmp_path, text_of):
+def test_the_page_follows_the_paper_column_and_shows_the_controls(tmp_path):
     default = {"cbow": GOOD, "cbow-unmerged": POOR, "its": GOOD, "its-stop-words": POOR}
     text = text_of(tmp_path, make_columns(tmp_path, AS_PUBLISHED, default))
     its = pd.read_parquet(tmp_path / "paper" / "predictions.parquet").query("model == 'its'")
     assert f"{its.correct.mean():.3f} for its (published: 0.69)" in text
     assert re.search(r"-2\.74 ✓ holds difference -[^✓]* ✗ does not hold difference \+", text)
+    assert "someone" not in text
     assert "“ITS is worse than the baseline”" not in text
     for expected in (
         "no verdict the run has no lsa",
