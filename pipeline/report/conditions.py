@@ -8,7 +8,7 @@ from pipeline.report import design, dominance, factors, retention
 from pipeline.report.figures import lines
 from pipeline.report.page import NEW_PARAGRAPH, About, Block, Picture, Section, Table
 from pipeline.report.random_controls import beside_rules, contenders, marked
-from pipeline.report.ranking import MEASURES_DEFINED
+from pipeline.report.ranking import MEASURES_DEFINED, accuracy, balanced
 from pipeline.report.results import Results
 from pipeline.report.wording import listed, measured
 from pipeline.wording import count
@@ -120,8 +120,8 @@ def _table(results: Results, about: About) -> Table:
         if ranked.merged.count():
             cells |= {"retention": measured(row, "retention")}
             cells |= {name: row[name] for name in ("floor", "merged", "ceiling")}
-        for name in ("subordinate_recall", "balanced_accuracy", "accuracy"):
-            cells[factors.MEASURES[name]] = measured(row, name)
+        cells |= {"rare recall": measured(row, "subordinate_recall"), "balanced accuracy": balanced(row)}
+        cells |= {"accuracy": accuracy(row)}
         rows.append(cells)
     caption = (
         f"{count(results.scores.pair.nunique(), 'pair')} and {count(int(ranked.n.iloc[0]), 'item')}, with a "

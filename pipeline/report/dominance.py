@@ -1,20 +1,17 @@
 """How the scores of one condition change with the dominance of its pairs or words."""
 
-from functools import partial
-
 import pandas as pd
 
 from pipeline.report.design import is_thinned
-from pipeline.report.figures import lines
-from pipeline.report.page import About, Block, Figures, Picture, Section, Table
-from pipeline.report.random_controls import beside_rules, contenders, marked
+from pipeline.report.page import About, Block, Figures, Section, Table
+from pipeline.report.random_controls import beside_rules, marked
 from pipeline.report.ranking import rer_picture
 from pipeline.report.results import ALPHA, Results, significant
 from pipeline.report.wording import measured, p_value, signed
 from pipeline.wording import count
 
 MOST_BAND_ROWS = 1000
-_DRAWN = {"accuracy": "accuracy", "subordinate_recall": "rare recall", "retention": "retention"}
+_BY_BAND = {"accuracy": "accuracy", "subordinate_recall": "rare recall", "retention": "retention"}
 
 
 def sections(results: Results, about: About) -> list[Section]:
@@ -24,7 +21,7 @@ def sections(results: Results, about: About) -> list[Section]:
 def _in_training(results: Results, about: About) -> Section:
     blocks: list[Block] = []
     if "bands" in results.run.tables and results.table("bands").band.nunique() > 1:
-        blocks += [_band_picture(results.table("bands"), about), band_table(results, about)]
+        blocks.append(band_table(results, about))
     models = beside_rules(results.ranked.index, about)
     slopes = ("balanced_accuracy_slope", "subordinate_recall_slope")
     if pd.notna(results.overall_test(slopes[0], models[0]).estimate):
@@ -47,25 +44,6 @@ def _in_training(results: Results, about: About) -> Section:
     return Section("Dominance in training", blocks)
 
 
-def _band_picture(bands: pd.DataFrame, about: About) -> Picture:
-    names = list(bands.band.unique())
-    labels = [name.replace(" ", "\n", 1) for name in names]
-    axis = lines.Axis("training dominance", names, labels)
-    models = contenders(bands.model.unique(), about)
-    caption = (
-        "Each band of training dominance, with 95% intervals. A point with no figure is left out. "
-        "The bands hold different pairs, and accuracy "
-        "tends to rise with the baseline."
-    )
-    if len(models) > lines.MOST_LINES:
-        caption += f" The first {lines.MOST_LINES} models are drawn."
-    drawn = bands[bands.model.isin(models[: lines.MOST_LINES])]
-    panels = {
-        label: lines.points(drawn, "band", name) for name, label in _DRAWN.items() if drawn[name].count()
-    }
-    return Picture("bands", caption, partial(lines.measures, panels, axis, models[: lines.MOST_LINES]))
-
-
 def band_table(results: Results, about: About) -> Table:
     """A row for each band and model, in each condition."""
     bands, several = results.table("bands"), len(results.conditions) > 1
@@ -76,11 +54,12 @@ def band_table(results: Results, about: About) -> Table:
     for row in places[:MOST_BAND_ROWS].itertuples():
         cells = {"condition": row.condition} if several else {}
         cells |= {"training dominance": row.band, "pairs": row.pairs, "model": marked(row.model, about)}
-        cells |= {"baseline": row.baseline} | {label: measured(row, name) for name, label in _DRAWN.items()}
+        cells |= {"baseline": row.baseline} | {label: measured(row, name) for name, label in _BY_BAND.items()}
         rows.append(cells | {"merged": row.merged})
     caption = (
-        "With 95% intervals over pairs. Accuracy and rare recall are over items. A band gets no retention if "
-        "its ceiling is not reliably above its floor, which is common with few pairs."
+        "With 95% intervals over pairs. Accuracy and rare recall are over items, and accuracy tends to rise "
+        "with the baseline. A band gets no retention if its ceiling is not reliably above its floor, which "
+        "is common with few pairs."
     )
     if len(bands) > MOST_BAND_ROWS:
         caption += f" These are the first {MOST_BAND_ROWS:,} rows; bands.parquet has all."

@@ -16,9 +16,9 @@ from pipeline.report.wording import listed, named, p_value, signed
 MEASURES = {
     "retention": "retention",
     "merged": "merged AUC",
-    "subordinate_recall": "rare recall",
+    "pair_subordinate_recall": "rare recall",
     "balanced_accuracy": "balanced accuracy",
-    "accuracy": "accuracy",
+    "pair_accuracy": "accuracy",
 }
 
 
@@ -78,7 +78,10 @@ def section(results: Results, about: About, factor: str) -> Section:
         for measure, label in MEASURES.items()
         if (rows := effects[effects.measure == measure]).estimate.count()
     }
-    caption = f"Each measure against {name}, with 95% intervals over pairs. Each panel has its own scale."
+    caption = (
+        f"Each measure against {name}, with 95% intervals over pairs. Each panel has its own scale. Rare "
+        "recall and accuracy are means over pairs here, unlike those in the tables of the conditions."
+    )
     if others := [design.factor_name(other) for other in about["factors"] if other != factor]:
         caption += f" A point pools all levels of {listed(others)}, and so do the tests."
     if factor == "relatedness":

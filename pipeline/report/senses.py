@@ -80,7 +80,8 @@ def _comparison(real: Results, pseudo: Results, about: About) -> tuple[list[str]
     models = contenders(real.ranked.index, about)
     if len(models) < 2:
         return [], Section(QUESTION, ["Random controls aside there is one model, so this run cannot say."])
-    a, b = real.ranked.balanced_accuracy[models], pseudo.ranked.balanced_accuracy[models]
+    # Rounded, so that a tie is not broken by the order of a sum.
+    a, b = (test.ranked.balanced_accuracy[models].round(12) for test in (real, pseudo))
     if a.isna().any() or b.isna().any():
         return [], Section(
             QUESTION, ["One of the two tests has no balanced accuracy, so this run cannot say."]

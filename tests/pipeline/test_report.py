@@ -40,7 +40,7 @@ def test_the_page_sorts_and_searches_in_a_browser_and_markup_stays_text(tmp_path
         tab.on("pageerror", lambda error: problems.append(str(error)))
         tab.on("request", lambda request: requests.append(request.url))
         tab.goto(address)
-        assert tab.evaluate("[...document.images].map((image) => image.naturalWidth > 0)") == [True] * 5
+        assert tab.evaluate("[...document.images].map((image) => image.naturalWidth > 0)") == [True] * 4
         assert tab.locator("b").count() == 0
 
         section = tab.locator("section", has=tab.get_by_role("heading", name="Pairs", exact=True))

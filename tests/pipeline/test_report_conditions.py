@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from pipeline import load_run
-from pipeline.report import conditions
+from pipeline.report import conditions, factors
 from pipeline.report.results import Results
 from tests.made_up_runs import GOOD, Kept, make_run
 from tests.report_pages import finding_of, picture_of, text_of
@@ -61,6 +61,15 @@ def test_the_lead_figure_draws_each_conditions_own_retention_and_no_control(stud
         assert ends == pytest.approx(own[["retention_low", "retention_high"]].to_numpy())
         assert [tick.get_text() for tick in panel.get_xticklabels()] == ["1:1", "4:1", "9:1", "16:1", "49:1"]
         assert {text.get_text() for text in panel.texts} == set(drawn)
+
+
+def test_every_measure_of_the_effects_is_drawn_with_its_own_numbers(study):
+    effects = load_run(study[0]).effects.query("factor == 'dominance' and model == 'cbow'")
+    assert set(effects.measure) == set(factors.MEASURES)
+    panels = picture_of(*study, "factor-dominance").draw().axes
+    for panel, (measure, name) in zip(panels, factors.MEASURES.items(), strict=True):
+        assert panel.get_title() == name
+        assert list(panel.lines[0].get_ydata()) == list(effects.estimate[effects.measure == measure])
 
 
 def test_conditions_are_never_pooled_into_a_ranking(study):

@@ -45,7 +45,7 @@ def test_a_simulation_states_its_numbers_cautions_and_methods(tmp_path):
     assert "Mikolov" not in text
     drawn = {file.name: file.read_bytes() for file in (tmp_path / "figures").iterdir()}
     assert set(drawn) == {
-        f"{name}.{kind}" for name in ("ranking", "bands", "rer", "matching") for kind in ("pdf", "png")
+        f"{name}.{kind}" for name in ("ranking", "rer", "matching") for kind in ("pdf", "png")
     }
     assert b"/Type3" not in drawn["rer.pdf"]
 

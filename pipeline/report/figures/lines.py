@@ -1,4 +1,4 @@
-"""Figures with a line for each model: a measure against the levels of a factor, or against bands."""
+"""Figures with a line for each model: a measure against the levels of a factor."""
 
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -109,13 +109,11 @@ def _ticks(panel: "Axes", axis: Axis, span: float) -> None:
     per_letter = LETTER * span * panel.figure.dpi / panel.bbox.width
     ticks, free_from = {}, -np.inf
     for place, name in enumerate(axis.labels):
-        text = name if "\n" in name else label(name)
-        half = per_letter * max(map(len, text.split("\n")), default=0) / 2
+        text = label(name)
+        half = per_letter * len(text) / 2
         if place - half >= free_from:
             ticks[place], free_from = text, place + half
     panel.set_xticks(list(ticks), list(ticks.values()))
-    if any("\n" in text for text in ticks.values()):
-        panel.xaxis.set_label_coords(0.5, -0.38 * panel.figure.dpi / panel.bbox.height)
 
 
 def _limits(rows: pd.DataFrame, *included: float) -> tuple[float, float]:
