@@ -19,7 +19,7 @@ from sklearn.metrics import adjusted_rand_score, roc_auc_score
 from sklearn.metrics.cluster import contingency_matrix
 
 from benchmarks.query_models import disguise, german_dictionary, half, openstax, pseudo_homonyms, trained
-from pipeline.terminal import print_table
+from pipeline.cli.terminal import print_table
 from udfs.corpus.documents import Documents, Occurrences
 from udfs.corpus.tokenizer import words_of
 from udfs.datasets import coarsewsd20, semcor

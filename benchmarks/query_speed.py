@@ -18,7 +18,7 @@ from statistics import median
 import numpy as np
 
 from benchmarks.query_models import openstax, trained
-from pipeline.terminal import print_table
+from pipeline.cli.terminal import print_table
 from udfs.corpus.tokenizer import words_of
 
 ROWS, HOMONYMS, WORDS = 100_000, 500, 10_000

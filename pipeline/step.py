@@ -197,6 +197,10 @@ class Step(luigi.Task, metaclass=_NotShared):  # type: ignore[misc]
                     f"'{name}' is only an encoder. Make it the `encoder` of a rule, such as ridge."
                 )
 
+    def citations(self) -> list[str]:
+        """Keys of conf/citations.toml, beyond those of its models and its downloads."""
+        return []
+
     def models_at_work(self) -> list[str]:
         """The models that it has not finished, for the message if memory runs out."""
         return []

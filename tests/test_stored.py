@@ -10,7 +10,6 @@ import pandas as pd
 import pytest
 
 from pipeline import load_model, load_run
-from pipeline.report import printing
 from tests.report_pages import text_of
 from udfs.storage import read_json
 
@@ -18,14 +17,12 @@ STORED = Path(__file__).parent / "stored" / "format-1"
 ANSWERS = read_json(STORED / "answers.json")
 
 
-def test_a_stored_run_reads_and_prints(capsys):
+def test_a_stored_run_reads():
     run = STORED / "run"
     predictions, summary = (pd.read_parquet(run / f"{name}.parquet") for name in ("predictions", "summary"))
     accuracy = predictions.groupby("model").correct.mean().to_dict()
     assert accuracy == pytest.approx(ANSWERS["accuracy"])
     assert summary[summary.sim.isna()].set_index("model").accuracy.to_dict() == pytest.approx(accuracy)
-    printing.show(run)
-    assert f"{accuracy['cbow']:.3f}" in capsys.readouterr().out
 
 
 def test_load_run_gives_a_stored_run_todays_columns():

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from conf.errors import Failure
 from pipeline.cli import housekeeping, installing, sentences, spaces, words
-from pipeline.terminal import complain
+from pipeline.cli.terminal import complain
 
 # Each declares its arguments on a parser, and returns what runs it. Its docstring is its help. What is slow
 # to import is imported only when it runs.

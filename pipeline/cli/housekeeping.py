@@ -8,7 +8,7 @@ from pathlib import Path
 
 from conf.errors import UserError
 from pipeline.cli.arguments import Run, note
-from pipeline.terminal import progress, say
+from pipeline.cli.terminal import progress, say
 
 
 def fetch(parser: ArgumentParser) -> Run:

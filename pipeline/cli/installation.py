@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 
 from conf.errors import OutOfMemory, UserError
 from jobs import jvm, machine
-from pipeline import terminal
+from pipeline.cli import terminal
 
 JAVA = "openjdk=21"
 PACKAGES = ("conf", "udfs", "jobs", "pipeline")
@@ -44,7 +44,7 @@ def write_archive(folder: Path) -> None:
                     if "__pycache__" not in path.parts:
                         archive.write(path, path.relative_to(root.parent))
         Path(scratch, "code.zip").replace(folder / "homonymlab.zip")
-    shutil.copyfile(str(files("pipeline") / "submit.py"), folder / "submit.py")
+    shutil.copyfile(str(files("pipeline.cli") / "submit.py"), folder / "submit.py")
 
 
 def _install_java() -> None:

@@ -22,7 +22,7 @@ from luigi.rpc import RemoteScheduler, RPCError
 from luigi.task_register import Register
 
 from conf.errors import Failure
-from pipeline import terminal
+from pipeline.cli import terminal
 from pipeline.download import Download
 from pipeline.experiment import Experiment
 from pipeline.step import CREATED, SPARK_STARTED, Step
@@ -140,8 +140,8 @@ def _show(task: Any) -> None:
 
         linked = task.inputs.store.point_latest(task.folder)
         printing.show(task.folder)
-        for repair in task.repairs:
-            terminal.say(f"\n{repair}")
+        if task.repair:
+            terminal.say(f"\n{task.repair}")
         terminal.say(f"\nResults: {_short(task.folder)}")
         if not linked:
             terminal.say(f"{task.inputs.store.root / 'latest'} could not be pointed at them.")

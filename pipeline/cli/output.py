@@ -14,7 +14,7 @@ from typing import Any, TextIO
 
 from conf.errors import UserError
 from pipeline.cli.saving import save
-from pipeline.terminal import print_table
+from pipeline.cli.terminal import print_table
 
 Row = Mapping[str, Any]
 

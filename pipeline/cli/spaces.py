@@ -6,7 +6,7 @@ from pathlib import Path
 from pipeline.cli import arguments
 from pipeline.cli.arguments import Run
 from pipeline.cli.output import add_output, score_rows, write_rows
-from pipeline.terminal import cell, say
+from pipeline.cli.terminal import cell, say
 
 
 def align(parser: ArgumentParser) -> Run:

@@ -2,16 +2,14 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 from conf.errors import UserError
 from pipeline.experiment import Experiment
 from pipeline.parameters import CountParameter, TextParameter
+from pipeline.report.page import About, Page
 from pipeline.steps.aggregate import Aggregate
 from pipeline.steps.pairs import MAX_SIMS
-
-if TYPE_CHECKING:
-    from pipeline.report.page import About, Page
 
 
 class PseudoHomonyms(Experiment):
@@ -26,12 +24,8 @@ class PseudoHomonyms(Experiment):
         "tests",
     )
 
-    def citations(self) -> list[str]:
-        pairs = self.inputs.settings.pairs
-        return [] if pairs.file or pairs.homonyms else ["armstrong2012"]  # whose norms the profile is from
-
     @staticmethod
-    def page(folder: Path, about: "About") -> "Page":
+    def page(folder: Path, about: About) -> Page:
         from pipeline.report import simulations
 
         return simulations.page(folder, about)

@@ -1,18 +1,16 @@
 """The whole paper, with our figures beside the published ones."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from conf.loading import column_of
 from pipeline.experiments.pseudo_homonyms import RunStudy
 from pipeline.report import columns
+from pipeline.report.page import About, Page
 from pipeline.step import Build, Step
 from pipeline.steps.aggregate import Aggregate
 from pipeline.steps.language import LANGUAGE_MODELS, TabulateProbes
 from pipeline.steps.pairs import SamplePairs
-
-if TYPE_CHECKING:
-    from pipeline.report.page import About, Page
 
 
 class Reproduce(RunStudy):
@@ -48,11 +46,8 @@ class Reproduce(RunStudy):
         columns.add_to_record(record, self.column, other.inputs, self.sims)
         verdicts.write_claims(folder, record)
 
-    def citations(self) -> list[str]:
-        return [*super().citations(), "jamieson2018"]
-
     @staticmethod
-    def page(folder: Path, about: "About") -> "Page":
+    def page(folder: Path, about: About) -> Page:
         from pipeline.report import claims
 
         return claims.page(folder, about)

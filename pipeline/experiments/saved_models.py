@@ -1,13 +1,11 @@
 """Models of the whole corpus, saved so that they can be asked."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from pipeline.experiment import Experiment
+from pipeline.report.page import About, Page
 from pipeline.steps.saving import SaveModels
-
-if TYPE_CHECKING:
-    from pipeline.report.page import About, Page
 
 
 class TrainModels(Experiment):
@@ -20,7 +18,7 @@ class TrainModels(Experiment):
         return {"": self.step(SaveModels)}
 
     @staticmethod
-    def page(folder: Path, about: "About") -> "Page":
+    def page(folder: Path, about: About) -> Page:
         from pipeline.report import vectors
 
         return vectors.trained_page(folder, about)

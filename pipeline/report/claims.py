@@ -5,13 +5,13 @@ from pathlib import Path
 from typing import Any
 
 from conf.loading import COLUMNS
+from conf.wording import count
 from pipeline.report import columns, controls, language, methods, simulations
 from pipeline.report.columns import PAPER
 from pipeline.report.page import About, Figures, Page, Picture, Section, Table, Verdict
 from pipeline.report.ranking import accuracy, rer_picture
 from pipeline.report.results import Results
 from pipeline.report.wording import listed
-from pipeline.wording import count
 from udfs.storage import read_parquet
 
 Row = Mapping[str, Any]  # of claims.parquet

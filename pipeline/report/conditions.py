@@ -4,6 +4,7 @@ from functools import partial
 
 import pandas as pd
 
+from conf.wording import count
 from pipeline.report import design, dominance, factors, retention
 from pipeline.report.figures import lines
 from pipeline.report.page import NEW_PARAGRAPH, About, Block, Picture, Section, Table
@@ -11,7 +12,6 @@ from pipeline.report.random_controls import beside_rules, contenders, marked
 from pipeline.report.ranking import MEASURES_DEFINED, accuracy, balanced
 from pipeline.report.results import Results
 from pipeline.report.wording import listed, measured
-from pipeline.wording import count
 
 MOST_CONDITIONS = 100  # that get tables; a --pairs table can name more
 MOST_ROWS = 2000  # in all of those tables

@@ -2,12 +2,12 @@
 
 from typing import Any
 
+from conf.wording import count
 from pipeline.report.columns import PAPER, too_small
 from pipeline.report.page import About, Figures, Section, Table
 from pipeline.report.ranking import accuracy, balanced
 from pipeline.report.results import ALPHA, Results, significant
 from pipeline.report.wording import listed, named, setting, signed
-from pipeline.wording import count
 
 
 def unmerged(results: Results, about: About) -> Section:

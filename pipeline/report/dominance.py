@@ -2,13 +2,13 @@
 
 import pandas as pd
 
+from conf.wording import count
 from pipeline.report.design import is_thinned
 from pipeline.report.page import About, Block, Figures, Section, Table
 from pipeline.report.random_controls import beside_rules, marked
 from pipeline.report.ranking import rer_picture
 from pipeline.report.results import ALPHA, Results, significant
 from pipeline.report.wording import measured, p_value, signed
-from pipeline.wording import count
 
 MOST_BAND_ROWS = 1000
 _BY_BAND = {"accuracy": "accuracy", "subordinate_recall": "rare recall", "retention": "retention"}

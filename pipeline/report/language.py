@@ -5,12 +5,12 @@ from pathlib import Path
 
 import pandas as pd
 
+from conf.wording import count
 from pipeline.report import methods
 from pipeline.report.figures import language as figures
 from pipeline.report.page import About, Figures, Page, Picture, Section, Table
 from pipeline.report.results import read_frame
 from pipeline.report.wording import listed, named
-from pipeline.wording import count
 
 RIGHT, BOTH = "right_verb_wins", "both"
 

@@ -8,10 +8,10 @@ from typing import Any
 
 import conf
 from conf.datasets import DATASETS
+from conf.wording import count
 from pipeline.report.design import levels_of
 from pipeline.report.page import About, Items, Section, Table, bullets
 from pipeline.report.wording import listed, setting
-from pipeline.wording import count
 
 _CORPORA = {
     "demo": "the sample of English Wikipedia that gensim installs",
@@ -96,7 +96,9 @@ def sections(about: About, paragraphs: Sequence[str]) -> list[Section]:
 
 def _used(citation: str, about: About) -> bool:
     """eDom is also cited for the built-in profile, which reads none of its data."""
-    return citation != DATASETS["edom"].citation or about["settings"]["pairs"]["homonyms"] == "edom"
+    records = [about, about.get("paper", {})]  # Reproduce has a second set of settings
+    read = any(record.get("settings", {}).get("pairs", {}).get("homonyms") == "edom" for record in records)
+    return read or citation != DATASETS["edom"].citation
 
 
 def _models(models: Mapping[str, Mapping[str, Any]], caption: str) -> Table:

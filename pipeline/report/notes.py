@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
+from conf.wording import count
 from pipeline.report import columns
-from pipeline.wording import count
 
 MOST_SAMPLE_NOTES = 5  # each simulation may have its own, with other numbers in them
 
@@ -17,10 +17,11 @@ def run_notes(about: Mapping[str, Any]) -> list[str]:
     pairs = about["settings"]["pairs"]
     if seen := sum(case["items_seen_in_training"] for case in cases):
         items = sum(case["items"] for case in cases)
+        each = " Each condition counts its own." if len({case.get("condition") for case in cases}) > 1 else ""
         if pairs["drop_seen_items"]:
             notes.append(
                 f"Dropped {count(seen, 'test item')} ({seen / (items + seen):.1%}) whose window, five words "
-                "each side, also occurs in the training half."
+                f"each side, also occurs in the training half.{each}"
             )
         else:
             notes.append(
@@ -29,8 +30,8 @@ def run_notes(about: Mapping[str, Any]) -> list[str]:
             )
     if cases and (pairs["subordinate_count"] or not isinstance(pairs["dominance"], str)):
         notes.append(
-            "Only the training half is thinned. Test items keep the corpus's own mix of meanings, which sets "
-            "the baseline. So compare rare recall, balanced accuracy and retention, and not accuracy or RER."
+            "Only the training half is thinned, so the test items and their baseline do not follow the set "
+            "dominance. Compare rare recall, balanced accuracy and retention, and not accuracy or RER."
         )
     if controls := dict.fromkeys(about.get("controls", {}).values()):
         notes.append(

@@ -6,11 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
-import jinja2
-
+from pipeline.cli.terminal import cell
 from pipeline.report import templates
 from pipeline.report.figures.canvas import save
-from pipeline.terminal import cell
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -98,6 +96,8 @@ class Page:
 
 
 def render(page: Page, task: str, folder: Path) -> None:
+    import jinja2
+
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader(templates.__name__, ""),
         autoescape=True,

@@ -3,10 +3,10 @@
 from math import ceil
 from pathlib import Path
 
+from conf.wording import count
 from pipeline.report import design, methods
 from pipeline.report.page import NEW_PARAGRAPH, About
 from pipeline.report.wording import listed
-from pipeline.wording import count
 from udfs.experiment.conditions import FACTORS, SUBORDINATE_COUNT
 from udfs.experiment.ratios import FEW_UNITS, RESAMPLES
 from udfs.experiment.retention import GROUP_PAIRS, MAX_CONTEXTS

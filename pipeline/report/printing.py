@@ -5,7 +5,7 @@ from pathlib import Path
 from statistics import mean
 from typing import Any
 
-from pipeline import terminal
+from pipeline.cli import terminal
 from pipeline.report.notes import run_notes
 from udfs.storage import RECORD, read_json, read_parquet
 

@@ -5,14 +5,14 @@ from functools import partial
 from math import isnan
 from typing import Any
 
+from conf.wording import count
+from pipeline.cli.terminal import cell
 from pipeline.report.design import is_thinned
 from pipeline.report.figures import scores as figures
 from pipeline.report.page import About, Figures, Picture, Section, Table
 from pipeline.report.random_controls import beside_rules, contenders, controls_of, leads, marked
 from pipeline.report.results import Results, significant
 from pipeline.report.wording import by_context, listed, measured, named, observations, p_value, signed
-from pipeline.terminal import cell
-from pipeline.wording import count
 
 MOST_SIMULATIONS = 20  # that get rows of their own
 MEASURES_DEFINED = (

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from conf.datasets import DATASETS
+from conf.wording import count
 from pipeline.report import dominance, examples, grids, methods, ranking, retention, simulations
 from pipeline.report.figures import scores as figures
 from pipeline.report.notes import run_notes
@@ -15,7 +16,6 @@ from pipeline.report.page import NEW_PARAGRAPH, About, Page, Picture, Section, T
 from pipeline.report.random_controls import beside_rules, contenders, marked
 from pipeline.report.results import APART, Results
 from pipeline.report.wording import named
-from pipeline.wording import count
 from udfs.experiment.runs import Run
 
 PSEUDO = "pseudo-homonyms"

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from conf.wording import count
 from pipeline.report import conditions, design, dominance, examples, grids, methods, ranking, retention
 from pipeline.report.figures import scores as figures
 from pipeline.report.notes import run_notes
@@ -12,7 +13,6 @@ from pipeline.report.page import NEW_PARAGRAPH, About, Items, Page, Picture, Sec
 from pipeline.report.pair_method import method
 from pipeline.report.results import Results
 from pipeline.report.wording import listed
-from pipeline.wording import count
 from udfs.experiment.runs import Run
 from udfs.experiment.sampling import MIN_TOKENS
 

@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pandas as pd
 
+from conf.wording import count
+from pipeline.cli.terminal import cell
 from pipeline.report import methods
 from pipeline.report.figures import scores as figures
 from pipeline.report.notes import run_notes
@@ -13,8 +15,6 @@ from pipeline.report.page import About, Figures, Items, Page, Picture, Section, 
 from pipeline.report.ranking import seconds
 from pipeline.report.results import read_frame
 from pipeline.report.wording import listed, named
-from pipeline.terminal import cell
-from pipeline.wording import count
 
 _RATINGS = "The correlation of cosines with people's ratings of"
 _BENCHMARKS = {

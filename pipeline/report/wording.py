@@ -4,9 +4,9 @@ from collections.abc import Iterable, Mapping
 from math import isnan
 from typing import Any
 
+from pipeline.cli.terminal import cell
 from pipeline.report.page import Figures
 from pipeline.report.results import Results
-from pipeline.terminal import cell
 
 MOST_NAMED = 6
 

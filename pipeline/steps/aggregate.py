@@ -5,11 +5,11 @@ from typing import Any
 import luigi
 from luigi.task import flatten
 
+from conf.wording import count
 from pipeline.step import Step, once
 from pipeline.steps.corpus import TokenizeCorpus
 from pipeline.steps.pairs import SamplePairs, SimulationStep
 from pipeline.steps.scoring import MeasureRetention, ScoreItems
-from pipeline.wording import count
 from udfs.storage import FACTS, read_json, write_json
 from udfs.store.artefacts import Artefact
 

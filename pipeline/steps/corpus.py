@@ -5,9 +5,9 @@ from typing import Any
 import luigi
 
 from conf.errors import UserError
+from conf.wording import count
 from pipeline.download import Download
 from pipeline.step import Step, once
-from pipeline.wording import count
 from udfs.corpus.built_in import BUILT_IN, DOWNLOADS
 from udfs.corpus.files import check_readable
 from udfs.corpus.store import Corpus

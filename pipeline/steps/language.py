@@ -4,8 +4,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from conf.wording import count
 from pipeline.step import Step, once
-from pipeline.wording import count
 from udfs.experiment.artificial import adapted, tables
 from udfs.models.base import Model, Recipe
 from udfs.models.registry import describe, nested
@@ -38,6 +38,9 @@ class ProbeLanguage(Step):
             files = [file for part in parts for file in part.files()]
             targets[name] = self.artefact("probes", (describe(adapted(model)), settings), (), files, parts)
         return targets
+
+    def citations(self) -> list[str]:
+        return ["jamieson2018"]
 
     def check(self) -> None:
         self.require_disambiguators()

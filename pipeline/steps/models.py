@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 import luigi
 import numpy as np
 
+from conf.wording import count
 from jobs.work import Fit, Text
 from pipeline.step import Step, once
 from pipeline.steps.corpus import TokenizeCorpus
 from pipeline.steps.pairs import SamplePairs, SimulationStep
-from pipeline.wording import count
 from udfs.corpus.store import vocabulary_in
 from udfs.models.base import Model, Recipe, Requirement
 from udfs.models.building import identity, retention_needs

@@ -5,11 +5,11 @@ from typing import Any
 
 import luigi
 
+from conf.wording import count
 from pipeline.download import Download
 from pipeline.parameters import CountParameter
 from pipeline.step import Step, once
 from pipeline.steps.corpus import TokenizeCorpus
-from pipeline.wording import count
 from udfs.datasets.download import location
 from udfs.experiment.conditions import Case, conditions_of, datasets_needed
 from udfs.experiment.sampling import PairSource
@@ -73,6 +73,12 @@ class SamplePairs(SimulationStep):
                 targets.setdefault(case.sim, {})[case.condition.name] = target
         sample_pairs(self.spark, self.input()["corpus"], self.source(), targets)
         return count(len(targets), "simulation")
+
+    def citations(self) -> list[str]:
+        """The built-in profile of homonyms was computed from eDom."""
+        source = self.source()
+        imitates = not source.given and isinstance(source.conditions[0].dominance, str)
+        return ["armstrong2012"] if imitates and not source.norms else []
 
     @once
     def given(self) -> PairTable:

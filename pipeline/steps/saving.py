@@ -1,10 +1,10 @@
 """From trained models to folders that can be asked, moved and shared."""
 
+from conf.wording import count
 from jobs.work import Text, Use
 from pipeline.step import once
 from pipeline.steps.models import WHOLE
 from pipeline.steps.whole_corpus import WholeCorpusStep
-from pipeline.wording import count
 from udfs.store.artefacts import Artefact
 
 

@@ -3,13 +3,13 @@
 from collections.abc import Mapping
 from typing import Any
 
+from conf.wording import count
 from jobs.work import Trials, Use
 from pipeline.step import Step, once
 from pipeline.steps.corpus import TokenizeCorpus
 from pipeline.steps.models import FitModels
 from pipeline.steps.pairs import SamplePairs, SimulationStep
 from pipeline.steps.trials import FindTrials
-from pipeline.wording import count
 from udfs.models.base import Requirement
 from udfs.models.building import retention_needs
 from udfs.store.artefacts import Artefact

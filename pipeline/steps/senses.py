@@ -8,6 +8,7 @@ from luigi.task import flatten
 
 from conf.errors import UserError
 from conf.schema import SENSE_DATASETS
+from conf.wording import count
 from jobs.work import Text, Trials
 from pipeline.download import Download
 from pipeline.parameters import PathParameter
@@ -15,7 +16,6 @@ from pipeline.step import Step, once
 from pipeline.steps.corpus import TokenizeCorpus
 from pipeline.steps.models import WHOLE, FitOnWholeCorpus
 from pipeline.steps.scoring import Scoring
-from pipeline.wording import count
 from udfs.datasets import senses
 from udfs.reading.text import extension_of
 from udfs.storage import FACTS, write_json

@@ -1,10 +1,10 @@
 """From pseudo-words to trials: items to test models on, and examples for rules to learn from."""
 
+from conf.wording import count
 from jobs.work import Text, Trials
 from pipeline.step import Step, once
 from pipeline.steps.corpus import TokenizeCorpus
 from pipeline.steps.pairs import SamplePairs, SimulationStep
-from pipeline.wording import count
 from udfs.experiment.conditions import Case
 from udfs.experiment.occurrences import Limits
 from udfs.store.artefacts import Artefact

@@ -4,11 +4,11 @@ from typing import Any
 
 import pyarrow.parquet as pq
 
+from conf.wording import count
 from pipeline.download import Download
 from pipeline.step import once
 from pipeline.steps.models import WHOLE
 from pipeline.steps.whole_corpus import WholeCorpusStep
-from pipeline.wording import count
 from udfs.evaluation import benchmarks
 from udfs.store.artefacts import Artefact
 
@@ -33,6 +33,9 @@ class ScoreVectors(WholeCorpusStep):
             *(file for use in uses for file in use.model.files()),
         ]
         return self.artefact("vectors", parts, [given["corpus"], *(use.target for use in uses)], files)
+
+    def citations(self) -> list[str]:
+        return benchmarks.citations(self.inputs.settings.vectors)
 
     def make(self) -> str:
         from jobs.score_vectors import score_vectors

@@ -1,7 +1,7 @@
 import threading
 import time
 
-from pipeline import terminal
+from pipeline.cli import terminal
 
 
 def test_progress_asks_and_prints_nothing_after_its_block(monkeypatch, capsys):

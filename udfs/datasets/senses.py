@@ -3,13 +3,12 @@
 from collections import defaultdict
 from pathlib import Path
 
-from conf.datasets import DATASETS
 from conf.errors import UserError, suggest
 from conf.schema import SENSE_DATASETS, SenseSettings
 from udfs.datasets.download import location
 from udfs.datasets.labels import TEST, TRAIN, Label, SenseData
 
-__all__ = ["SenseData", "citations", "load_senses", "needed_datasets", "source_files"]
+__all__ = ["SenseData", "load_senses", "needed_datasets", "source_files"]
 
 _DOWNLOADS = {name: [name] for name in SENSE_DATASETS} | {"semcor": ["semcor", "wsd_all", "wordnet"]}
 
@@ -29,11 +28,6 @@ def source_files(settings: SenseSettings) -> list[Path]:
             f"The data set {path} is neither a file nor built in. {suggest(path.name, SENSE_DATASETS)}"
         )
     return [path]
-
-
-def citations(settings: SenseSettings) -> list[str]:
-    """The keys, in conf/citations.toml, of the works behind the data set that `settings` name."""
-    return [DATASETS[name].citation for name in needed_datasets(settings)]
 
 
 def load_senses(settings: SenseSettings, encoding: str = "utf-8") -> SenseData:

@@ -4,18 +4,33 @@ import os
 import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
 from filelock import FileLock
 
-from udfs.storage import RECORD, read_json, write_json
-from udfs.store.artefacts import Source
+from udfs.storage import FACTS, MANIFEST, RECORD, read_json, write_json
+from udfs.store.artefacts import Artefact, Source
 from udfs.store.fingerprints import digest
 
 SET_ASIDE = "set-aside"
+
+
+@dataclass
+class Draft:
+    """A run's folder while it is being written."""
+
+    folder: Path
+    record: dict[str, Any] = field(default_factory=dict)  # becomes run.json
+    repair: str = ""  # once it is published: a sentence for the user, if it replaced damaged files
+
+    def take(self, artefact: Artefact, place: str) -> dict[str, Any]:
+        """Copies an artefact's files into the sub-folder `place`, and returns its facts for run.json."""
+        source, ignored = artefact.local(), shutil.ignore_patterns(MANIFEST, FACTS)
+        shutil.copytree(source, self.folder / place, ignore=ignored, dirs_exist_ok=True)
+        return dict(read_json(source / FACTS)) if (source / FACTS).exists() else {}
 
 
 @dataclass(frozen=True)
@@ -33,28 +48,23 @@ class RunFolder:
         return bool(digests) and all(self._holds(name, digests[name]) for name in digests)
 
     @contextmanager
-    def writing(self, record: dict[str, Any], repairs: list[str]) -> Iterator[Path]:
-        """A folder to fill, which is then published with `record` as its run.json.
-
-        Args:
-            record: what run.json says; the block may add to it.
-            repairs: gets a sentence for the user if the folder was there already, but damaged.
-        """
-        staged = self.scratch / uuid4().hex
+    def writing(self) -> Iterator[Draft]:
+        """A draft to fill, which is published unless an exception ends the block."""
+        draft = Draft(staged := self.scratch / uuid4().hex)
         staged.mkdir()
-        yield staged
+        yield draft
         for source in self.sources:
             source.check()
         names = sorted(file.relative_to(staged).as_posix() for file in staged.rglob("*") if file.is_file())
         digests = {name: digest(staged / name) for name in names}
-        write_json(staged / RECORD, record | {"key": self.key, "files": names, "digests": digests})
+        write_json(staged / RECORD, draft.record | {"key": self.key, "files": names, "digests": digests})
         _sync(staged)
         self.path.parent.mkdir(exist_ok=True)
         with FileLock(self.scratch.parent.parent / "lock"):  # another run may be publishing the same
             if not self.path.exists():
                 staged.rename(self.path)
             elif not self.exists():
-                repairs.append(self._repair(staged, digests))
+                draft.repair = self._repair(staged, digests)
 
     def _repair(self, staged: Path, new: dict[str, str]) -> str:
         """Puts the new files in. Any that the user may have edited is moved into a sub-folder first."""
