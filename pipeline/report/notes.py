@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from pipeline.wording import count
+from conf.wording import count
+from pipeline.report import columns
 
 MOST_SAMPLE_NOTES = 5  # each simulation may have its own, with other numbers in them
 
@@ -16,10 +17,11 @@ def run_notes(about: Mapping[str, Any]) -> list[str]:
     pairs = about["settings"]["pairs"]
     if seen := sum(case["items_seen_in_training"] for case in cases):
         items = sum(case["items"] for case in cases)
+        each = " Each condition counts its own." if len({case.get("condition") for case in cases}) > 1 else ""
         if pairs["drop_seen_items"]:
             notes.append(
                 f"Dropped {count(seen, 'test item')} ({seen / (items + seen):.1%}) whose window, five words "
-                "each side, also occurs in the training half."
+                f"each side, also occurs in the training half.{each}"
             )
         else:
             notes.append(
@@ -28,12 +30,33 @@ def run_notes(about: Mapping[str, Any]) -> list[str]:
             )
     if cases and (pairs["subordinate_count"] or not isinstance(pairs["dominance"], str)):
         notes.append(
-            "Only the training half is thinned. Test items keep the corpus's own mix of meanings, which sets "
-            "the baseline. So compare rare recall, balanced accuracy and retention, and not accuracy or RER."
+            "Only the training half is thinned, so the test items and their baseline do not follow the set "
+            "dominance. Compare rare recall, balanced accuracy and retention, and not accuracy or RER."
         )
     if controls := dict.fromkeys(about.get("controls", {}).values()):
         notes.append(
             f"Control: {', '.join(controls)}. That is the same rule over random word vectors, so only a "
             "rule's lead over its control is owed to its space."
         )
+    if "column" in about:
+        notes += _on_columns(about, notes)
+    return notes
+
+
+def _on_columns(about: Mapping[str, Any], given: list[str]) -> list[str]:
+    """What Reproduce adds to the notes already `given`, since it runs two sets of settings."""
+    root, other = about["column"], columns.other_than(about["column"])
+    notes = []
+    if reason := columns.too_small(about):
+        notes.append(f"No claim gets a verdict: {reason}.")
+    if own := columns.users_departures(about):
+        notes.append(
+            f"Your own settings make the paper column depart from the paper preset: {'; '.join(own)}."
+        )
+    if "corpus" in about[other] or "artificial_models" in about[other]:
+        notes.append(
+            f"The run's main tables are those of the {root} settings. Those of the {other} settings are in "
+            f"its folder {other}/."
+        )
+    notes += [f"Under the {other} settings: {note}" for note in run_notes(about[other]) if note not in given]
     return notes
