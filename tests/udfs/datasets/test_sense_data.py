@@ -8,7 +8,7 @@ from conf.schema import SenseSettings
 from udfs.corpus.tokenizer import words_of
 from udfs.datasets.joining import join
 from udfs.datasets.labels import Label, SenseData
-from udfs.datasets.senses import citations, load_senses, needed_datasets, source_files
+from udfs.datasets.senses import load_senses, needed_datasets, source_files
 from udfs.datasets.wordnet import cue_words, open_wordnet
 
 
@@ -87,9 +87,8 @@ def test_a_table_that_cannot_be_scored_is_refused(tmp_path, table, message):
         load_table(tmp_path, table)
 
 
-def test_settings_name_their_downloads_and_citations():
+def test_settings_name_their_downloads():
     assert needed_datasets(SenseSettings(dataset="semcor")) == ["semcor", "wsd_all", "wordnet"]
-    assert citations(SenseSettings()) == ["loureiro2021"]
     with pytest.raises(UserError, match="Did you mean 'semcor'"):
         source_files(SenseSettings(dataset="semcore"))
 
