@@ -4,7 +4,9 @@ import os
 import signal
 import threading
 import warnings
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 
 from pyspark import SparkConf, SparkContext
@@ -32,6 +34,7 @@ DEFAULTS = {
     "spark.python.worker.faulthandler.enabled": "true",  # so that a crash looks different from a kill
     "spark.python.sql.dataFrameDebugging.enabled": "false",
 }
+DRIVER_LIBRARIES = ("pandas", "scipy.stats", "matplotlib.figure")  # slow imports, made while the JVM starts
 EMBEDDED = {
     "spark.driver.host": "127.0.0.1",
     "spark.driver.bindAddress": "127.0.0.1",
@@ -78,7 +81,8 @@ def _join(settings: dict[str, str]) -> SparkSession:
 def _embed(settings: dict[str, str], log: Path) -> SparkSession:
     """Spark inside this process, with a task for each core."""
     builder = SparkSession.builder.master(f"local[{machine.allocated_cores() or '*'}]")
-    with jvm.launching(log) as tuning:
+    with jvm.launching(log) as tuning, ThreadPoolExecutor(1) as meanwhile:
+        meanwhile.map(import_module, DRIVER_LIBRARIES)
         spark: SparkSession = builder.config(map={**settings, **EMBEDDED, **tuning}).getOrCreate()
     jvm.expect_end(spark.sparkContext)
     return spark

@@ -87,6 +87,8 @@ class Scoring(Step):
 class ScoreItems(Scoring, SimulationStep):
     """Has every model tell the merged words apart, in every simulation."""
 
+    priority = 1
+
     def requires(self) -> dict[str, Step]:
         kinds = {"corpus": TokenizeCorpus, "samples": SamplePairs, "trials": FindTrials, "models": FitModels}
         return {name: self.step(kind) for name, kind in kinds.items()}
@@ -99,7 +101,7 @@ class MeasureRetention(ScoreItems):
     """Asks each merged word how well it picks out its rare meanings' contexts, in each model that has one."""
 
     kind = "aucs"
-    priority = -1  # after ScoreItems, so that the steps always come in one order
+    priority = 0  # after ScoreItems, so that the steps always come in one order
 
     def needs(self) -> dict[str, dict[str, Requirement]]:
         models = self.chosen_models.items()

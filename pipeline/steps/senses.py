@@ -40,7 +40,7 @@ class SenseStep(Step):
 class ReadSenses(SenseStep):
     """Turns sense-annotated text into trials. Such data sets are small, so the driver reads them."""
 
-    priority = 1
+    priority = 2
 
     def requires(self) -> dict[str, Any]:
         downloads = [Download(name) for name in senses.needed_datasets(self.inputs.settings.senses)]

@@ -13,7 +13,7 @@ from udfs.store.artefacts import Artefact
 class FindTrials(SimulationStep):
     """Finds each simulation's merged words in the corpus, and draws its items and examples from them."""
 
-    priority = 1  # before any training, since it can show that the corpus cannot serve
+    priority = 2  # before any training, since it can show that the corpus cannot serve
 
     def requires(self) -> dict[str, Step]:
         return {"corpus": self.step(TokenizeCorpus), "samples": self.step(SamplePairs)}
