@@ -67,7 +67,7 @@ class Fitting(Step):
         for fit in wanted:
             fit.recipe.check_size(vocabulary_in(fit.text.corpus.local()))
         fit_models(self.spark, wanted)
-        return count(len(wanted), "input of a model" if self.depth else "model")
+        return count(len(wanted), "model input" if self.depth else "model")
 
     def models_at_work(self) -> list[str]:
         cases = self.output().values()
