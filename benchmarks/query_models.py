@@ -15,8 +15,12 @@ from udfs.datasets.aligned import read_comtrans
 from udfs.datasets.download import download, location
 from udfs.models.registry import resolve
 from udfs.models.saved import train_and_save
+from udfs.queries.lookup import Lookup
 from udfs.queries.model import TrainedModel, load_model
+from udfs.queries.readings import Stimulus
+from udfs.queries.wordnet import synset_meanings
 from udfs.reading.text import read_lines
+from udfs.tables.sentences import Target
 
 Pairs = list[tuple[str, str]]
 
@@ -72,6 +76,12 @@ def german_dictionary() -> Pairs:
     for (german, _), count in links.items():
         totals[german] += count
     return [(g, e) for (g, e), n in links.items() if n >= max(5, totals[g] / 4) and (g + e).isalpha()]
+
+
+def synset_stimuli(words: Sequence[str], targets: Sequence[Target], lookup: Lookup) -> list[Stimulus]:
+    """The `targets`, each with the synsets of its word, which is given as lemma.pos."""
+    meanings = {word: synset_meanings(word[:-2], lookup, word[-1]) for word in set(words)}
+    return [Stimulus(target, meanings[word], word[:-2]) for word, target in zip(words, targets, strict=True)]
 
 
 TEXTS: dict[str, Callable[[], list[str]]] = {

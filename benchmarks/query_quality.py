@@ -18,7 +18,15 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.metrics import adjusted_rand_score, roc_auc_score
 from sklearn.metrics.cluster import contingency_matrix
 
-from benchmarks.query_models import disguise, german_dictionary, half, openstax, pseudo_homonyms, trained
+from benchmarks.query_models import (
+    disguise,
+    german_dictionary,
+    half,
+    openstax,
+    pseudo_homonyms,
+    synset_stimuli,
+    trained,
+)
 from pipeline.cli.terminal import print_table
 from udfs.corpus.documents import Documents, Occurrences
 from udfs.corpus.tokenizer import words_of
@@ -27,7 +35,8 @@ from udfs.datasets.download import download
 from udfs.datasets.labels import TEST, TRAIN
 from udfs.evaluation.similarity import read_men
 from udfs.queries import induction, wordnet
-from udfs.queries.readings import Stimulus, meanings_in, read
+from udfs.queries.choosing import Chooser
+from udfs.queries.readings import Stimulus, meanings_in
 from udfs.tables.sentences import Target
 
 KINDS = ("cbow", "its")
@@ -81,7 +90,7 @@ def predict(folder: Path, development: bool) -> Rows:
 
 def disambiguate(folder: Path, development: bool) -> Rows:
     """Which word of a pair stood in an unseen passage, with both words hidden."""
-    models = {kind: trained(folder, "first", kind) for kind in KINDS}
+    models = {kind: trained(folder, "first", kind) for kind in (*KINDS, "ridge")}
     vocabulary = models["cbow"].seeds[0].saved.vocabulary
     pairs = [pair for pair in _pairs(development) if all(word in models["its"] for word in pair)]
     owner = {
@@ -95,7 +104,7 @@ def disambiguate(folder: Path, development: bool) -> Rows:
         for i in (i for i, word in enumerate(words) if word in owner):
             stimuli.append(Stimulus(Target(text, i), meanings_in(owner[words[i]], models["its"].seeds[0])))
             answers.append(words[i])
-    chosen = {kind: [r.predicted for r in read(m.seeds, stimuli, False)] for kind, m in models.items()}
+    chosen = {kind: [r.predicted for r in Chooser(m.seeds).read(stimuli)] for kind, m in models.items()}
     chosen["commoner word"] = [owner[word][0] for word in answers]
     yield (
         "pseudo-homonyms",
@@ -105,33 +114,32 @@ def disambiguate(folder: Path, development: bool) -> Rows:
 
 
 def synsets(folder: Path, development: bool) -> Rows:
-    """The ambiguous one-word items of ALL (or some of SemCor), with their part of speech given."""
+    """The ambiguous one-word items of ALL, with their part of speech given."""
+    if development:
+        return  # the query learns from SemCor, so query_wordnet.py holds some of it out
     for name in ("semcor", "wsd_all"):
         download(name)
     data, reader = semcor.load(), wordnet.prepare("eng")
-    labels = data.labels.filter(
-        data.labels["fold"].to_numpy() == (TRAIN if development else TEST)
-    ).to_pylist()
     labels = [
         label
-        for label in (labels[::80] if development else labels)
+        for label in data.labels.filter(data.labels["fold"].to_numpy() == TEST).to_pylist()
         if label["word"][:-2].isalpha() and len(reader.synsets(*label["word"].split("."))) > 1
     ]
     right = [{reader.lemma_from_key(key).synset().name() for key in row["accepted"]} for row in labels]
-    found = {}
-    for kind in KINDS:
+    words = [row["word"] for row in labels]
+    targets = [Target(data.texts[row["row"]], row["position"]) for row in labels]
+    for kind in (*KINDS, "ridge", "random"):
         seeds = trained(folder, "openstax", kind).seeds
-        words = {label["word"] for label in labels}
-        meanings = {word: wordnet.synset_meanings(word[:-2], seeds[0], word[-1]) for word in words}
-        stimuli = [
-            Stimulus(Target(data.texts[row["row"]], row["position"]), meanings[row["word"]]) for row in labels
-        ]
-        found[kind] = np.mean(
-            [r.predicted in good for r, good in zip(read(seeds, stimuli, False), right, strict=True)]
-        )
+        stimuli = synset_stimuli(words, targets, seeds[0])
+        readings = Chooser(seeds, use_wordnet=True).read(stimuli)
+        found = {
+            choice: np.mean([getattr(r, choice) in good for r, good in zip(readings, right, strict=True)])
+            for choice in ("predicted", "model_alone", "without_model")
+        }
+        yield f"--wordnet on ALL, {kind}", len(labels), found
     offered = [[m.label in good for m in s.meanings] for s, good in zip(stimuli, right, strict=True)]
-    found |= {"random": np.mean(list(map(np.mean, offered))), "first sense": np.mean([o[0] for o in offered])}
-    yield "--wordnet on ALL", len(labels), found
+    found = {"chance": np.mean(list(map(np.mean, offered))), "first sense": np.mean([o[0] for o in offered])}
+    yield "baselines on ALL", len(labels), found
 
 
 def relations(folder: Path, development: bool) -> Rows:

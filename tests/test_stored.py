@@ -11,6 +11,8 @@ import pytest
 
 from pipeline import load_model, load_run
 from tests.report_pages import text_of
+from tests.saved_models import scored_as_in_an_experiment
+from udfs.models.registry import resolve
 from udfs.storage import read_json
 
 STORED = Path(__file__).parent / "stored" / "format-1"
@@ -51,10 +53,27 @@ def test_a_stored_run_gets_a_report_that_claims_nothing_that_it_did_not_do(tmp_p
         assert later not in text
 
 
-@pytest.mark.parametrize("name", ["cbow", "its", "ridge"])
+@pytest.mark.parametrize("name", ["cbow", "its"])
 def test_a_stored_model_gives_the_answers_that_it_gave(name):
     model, asked, answers = load_model(STORED / "models" / name), ANSWERS["asked"], ANSWERS[name]
     assert [score.label for score in model.neighbours(asked["word"], top=3)] == answers["neighbours"]
     reading = model.disambiguate(asked["sentence"], asked["senses"])
     assert [score.cosine for score in reading.scores] == pytest.approx(answers["cosines"], abs=1e-5)
     assert all(asked["word"] in line for sense in model.senses(asked["word"]) for line in sense.lines)
+
+
+def test_a_stored_rule_opens_whole_and_answers_as_itself():
+    """Its stored cosines are those of its encoder, which it once gave as its own."""
+    model, asked, answers = load_model(STORED / "models/ridge"), ANSWERS["asked"], ANSWERS["ridge"]
+    nearest = model.neighbours(asked["word"], top=3)
+    assert [score.label for score in nearest] == answers["neighbours"]
+    assert nearest[0].model == "cbow (encoder of ridge)"
+    assert all(asked["word"] in line for sense in model.senses(asked["word"]) for line in sense.lines)
+
+    reading = model.disambiguate(asked["sentence"], asked["senses"])
+    texts = pd.read_parquet(STORED / "models/ridge/text.parquet").text.tolist()
+    rule = resolve(["m"], {"m": model.settings})["m"]
+    expected = scored_as_in_an_experiment(rule, model.space, texts, asked["sentence"], asked["senses"])
+    assert reading.model == "ridge"
+    assert [score.score for score in reading.scores] == pytest.approx(expected, abs=1e-5)
+    assert expected != pytest.approx(answers["cosines"], abs=0.1)

@@ -52,11 +52,7 @@ def model_and_rest(given: Namespace, wanted: int | None, usage: str) -> tuple["T
 def open_model(paths: Sequence[str]) -> "TrainedModel":
     from udfs.queries.model import load_model
 
-    model = load_model(*paths)
-    about = model.seeds[0].saved.about
-    if about["queries"]["of_encoder"]:
-        note(f"{about['name']} decides from labelled examples. This answer is from its encoder's space.")
-    return model
+    return load_model(*paths)
 
 
 def note(text: str) -> None:

@@ -29,18 +29,28 @@ def add_output(parser: ArgumentParser) -> None:
     parser.add_argument("--output", type=Path, metavar="FILE", help="write to a .csv, .json or .txt file")
 
 
-def write_rows(rows: Sequence[Row], given: Namespace, repeated: Sequence[str] = ()) -> None:
-    """Rows with the same keys, as --format and --output ask. A table shows a run of `repeated` cells once."""
+def format_of(given: Namespace) -> str:
+    """What --format and --output ask for: "table", "csv" or "json"."""
+    if given.format:
+        return str(given.format)
     if given.output is None:
-        _write(rows, given.format or "table", sys.stdout, repeated)
-        return
-    form = given.format or _BY_EXTENSION.get(given.output.suffix.lower())
-    if form is None:
+        return "table"
+    if given.output.suffix.lower() not in _BY_EXTENSION:
         raise UserError(
             f"Cannot tell the format of {given.output}. End it in .csv or .json, or give --format."
         )
-    if (table := getattr(given, "table", None)) and given.output.exists() and given.output.samefile(table):
-        raise UserError(f"--output would overwrite {table}. Name another file.")
+    return _BY_EXTENSION[given.output.suffix.lower()]
+
+
+def write_rows(rows: Sequence[Row], given: Namespace, repeated: Sequence[str] = ()) -> None:
+    """Rows with the same keys, as --format and --output ask. A table shows a run of `repeated` cells once."""
+    form = format_of(given)
+    if given.output is None:
+        _write(rows, form, sys.stdout, repeated)
+        return
+    for table in (getattr(given, "table", None), getattr(given, "examples", None)):
+        if table and given.output.exists() and given.output.samefile(table):
+            raise UserError(f"--output would overwrite {table}. Name another file.")
     text = io.StringIO(newline="")
     _write(rows, form, text, repeated)
     # Excel reads a CSV file as UTF-8 only if it starts with a byte-order mark.
@@ -54,7 +64,7 @@ def rows_of(columns: Mapping[str, Sequence[Any]]) -> list[Row]:
 
 def score_rows(scores: Iterable[Any], label: str, seeds: int) -> list[Row]:
     """A row for each score, whose own label is in the column `label`."""
-    return [{label: score.label} | cosine_cells(score, seeds) for score in scores]
+    return [{label: score.label} | cosine_cells(score, seeds) | {"model": score.model} for score in scores]
 
 
 def cosine_cells(score: Any, seeds: int) -> dict[str, Any]:

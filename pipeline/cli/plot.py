@@ -33,7 +33,7 @@ def plot_neighbourhood(model: TrainedModel, words: Sequence[str], found: Sequenc
     x, y = places[len(words) :].T
     dots = axes.scatter(x, y, c=[score.cosine or 0 for score in found], cmap="viridis_r")
     figure.colorbar(dots, label="Cosine with the query", shrink=0.6)
-    axes.set(xticks=[], yticks=[], title=f"Nearest to {' + '.join(words)}")
+    axes.set(xticks=[], yticks=[], title=f"Nearest to {' + '.join(words)} in {model.lexicon_name}")
     axes.set(xlabel="Classical scaling of the distances between unit vectors")
     axes.set_aspect("equal", "datalim")
     axes.margins(0.15)

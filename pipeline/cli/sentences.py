@@ -1,12 +1,17 @@
 """The sub-commands that ask about a word in a sentence."""
 
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from conf.errors import UserError
 from pipeline.cli import arguments
 from pipeline.cli.arguments import Run
 from pipeline.cli.housekeeping import fetch_with_progress
-from pipeline.cli.output import add_output, rows_of, score_rows, write_rows
+from pipeline.cli.output import Row, add_output, rows_of, score_rows, write_rows
+
+if TYPE_CHECKING:
+    from udfs.queries.readings import Reading
 
 _SENTENCE = 'in quotation marks, with a word or phrase in brackets: "the [bank] of the river"'
 
@@ -29,11 +34,14 @@ def predict(parser: ArgumentParser) -> Run:
 
 
 def disambiguate(parser: ArgumentParser) -> Run:
-    """The cosine of a context with each meaning, for one sentence or a table of them."""
+    """How well each meaning fits a context, for one sentence or a table of them."""
     arguments.add_model(parser, "SENTENCE", _SENTENCE)
     meanings = parser.add_mutually_exclusive_group()
     meanings.add_argument("--senses", metavar="CUES", help='cue words, as in "shore river, lender money"')
     meanings.add_argument("--wordnet", action="store_true", help="the word's synsets are its meanings")
+    parser.add_argument(
+        "--examples", type=Path, metavar="FILE", help="a table of word, sense and sentence, to teach a rule"
+    )
     arguments.add_pos(parser)
     arguments.add_include_word(parser)
     arguments.add_table(parser, "--stimuli", "a table with the columns sentence and senses")
@@ -43,27 +51,45 @@ def disambiguate(parser: ArgumentParser) -> Run:
         usage = f"Give either --stimuli FILE or one sentence, {_SENTENCE}."
         model, sentences = arguments.model_and_rest(given, 0 if given.table else 1, usage)
         if given.wordnet:
-            fetch_with_progress(["wordnet"])
+            fetch_with_progress(["wordnet", "semcor"])
         elif given.pos:
             raise UserError("--pos chooses among WordNet's synsets. Add --wordnet, or leave it out.")
+        options = {key: getattr(given, key) for key in ("include_word", "pos", "examples", "encoding")}
         if given.table:
-            columns = model.score_sentences(
-                given.table, given.senses, given.include_word, given.wordnet, given.pos, given.encoding
-            )
+            columns = model.score_sentences(given.table, given.senses, use_wordnet=given.wordnet, **options)
             write_rows(rows_of(columns), given)
-            return
-        if given.senses is None and not given.wordnet:
+        elif given.senses is None and not given.wordnet and not given.examples:
             raise UserError("Name the meanings with --senses shore,lender or with --wordnet.")
-        reading = model.disambiguate(sentences[0], given.senses, given.include_word, given.pos)
-        ranked = sorted(reading.scores, key=lambda score: 2 if score.cosine is None else -score.cosine)
-        rows = [
-            {**row, "context": " ".join(reading.context)}
-            for row in score_rows(ranked, "sense", len(model.seeds))
-        ]
+        else:
+            reading = model.disambiguate(sentences[0], given.senses, use_wordnet=given.wordnet, **options)
+            write_rows(_meaning_rows(reading, len(model.seeds)), given, repeated=("context",))
         if given.wordnet:
-            from udfs.queries.wordnet import gloss
-
-            rows = [row | {"gloss": gloss(row["sense"])} for row in rows]
-        write_rows(rows, given, repeated=("context",))
+            arguments.note(
+                f"The choice weighs sense frequencies and SemCor's examples with {model.name}'s own score. "
+                f"It is not that of {model.name} alone."
+            )
 
     return run
+
+
+def _meaning_rows(reading: "Reading", seeds: int) -> list[Row]:
+    """A row for each meaning, the best first."""
+    from udfs.queries.synsets import SynsetReading
+    from udfs.queries.wordnet import gloss
+
+    rows: list[Row] = []
+    for i in sorted(range(len(reading.scores)), key=lambda i: -(reading.deciding[i] or 0)):
+        score = reading.scores[i]
+        row: dict[str, Any] = {"sense": score.label, score._fields[1]: score.score}  # "cosine" or "score"
+        if seeds > 1:
+            row["sd"] = score.sd
+        row["context"] = " ".join(reading.context)
+        if isinstance(reading, SynsetReading):
+            row["gloss"] = gloss(score.label)
+            row["probability"] = reading.probabilities[i]
+            row["probability_without_model"] = reading.probabilities_without_model[i]
+            row["prior"] = reading.priors[i]
+        if reading.examples:
+            row["examples"] = reading.examples[i]
+        rows.append(row | {"model": reading.model})
+    return rows

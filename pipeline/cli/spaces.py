@@ -34,11 +34,11 @@ def align(parser: ArgumentParser) -> Run:
         about: dict[str, object] = {"method": found.method, "pairs": found.pairs, "held_out": held_out}
         about |= {"precision_at_1": at_1, "precision_at_5": at_5}
         if not words:
-            write_rows([about], given)
+            write_rows([about | {"model": found.model, "target_model": found.target_model}], given)
             return
         arguments.note(", ".join(f"{name} {cell(value)}" for name, value in about.items()))
         rows = [
-            {"word": word, **row}
+            {"word": word, **row, "target_model": found.target_model}
             for word in words
             for row in score_rows(found.translate(word, given.top), "translation", 1)
         ]

@@ -7,7 +7,9 @@ from conf.errors import UserError
 from pipeline.cli import arguments
 from pipeline.cli.arguments import Run
 from pipeline.cli.housekeeping import fetch_with_progress
-from pipeline.cli.output import add_output, cosine_cells, rows_of, score_rows, write_rows
+from pipeline.cli.output import add_output, cosine_cells, format_of, rows_of, score_rows, write_rows
+
+_NOT_DOMINANCE = "a cluster's size is no estimate of how dominant a meaning is"
 
 
 def neighbours(parser: ArgumentParser) -> Run:
@@ -44,7 +46,7 @@ def similarity(parser: ArgumentParser) -> Run:
             write_rows(rows_of(model.score_pairs(given.table, given.encoding)), given)
         else:
             cells = cosine_cells(model.similarity(*words), len(model.seeds))
-            write_rows([{"prime": words[0], "target": words[1]} | cells], given)
+            write_rows([{"prime": words[0], "target": words[1], **cells, "model": model.lexicon_name}], given)
 
     return run
 
@@ -64,12 +66,17 @@ def senses(parser: ArgumentParser) -> Run:
 
     def run(given: Namespace) -> None:
         model, (word,) = arguments.model_and_rest(given, 1, "Give one word after the model.")
-        rows = [
+        rows: list[dict[str, object]] = [
             {"sense": number, "share": sense.share, "words": sense.words, "line": line}
+            | {"model": sense.model, "note": f"share: {_NOT_DOMINANCE}"}
             for number, sense in enumerate(model.senses(word, given.method, given.count, given.lines), 1)
             for line in sense.lines or [None]
         ]
-        write_rows(rows, given, repeated=("sense", "share", "words"))
+        if format_of(given) == "table":  # people would read the shares as dominance; programs may need them
+            for row in rows:
+                del row["share"], row["note"]
+        write_rows(rows, given, repeated=("sense", "words"))
+        arguments.note(f"The largest cluster is first, but {_NOT_DOMINANCE}.")
 
     return run
 
@@ -91,6 +98,7 @@ def wordnet(parser: ArgumentParser) -> Run:
             {"synset": row.synset, "relation": row.relation, "related": row.related}
             | (cosine_cells(row, len(model.seeds)) if model else {})
             | {"words": row.words, "gloss": row.gloss}
+            | ({"model": row.model} if model else {})
             for row in (model.relations if model else relations)(given.word, given.language, given.pos)
         ]
         write_rows(rows, given, repeated=("synset",))

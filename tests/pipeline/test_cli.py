@@ -30,9 +30,36 @@ def test_the_three_formats_agree_with_python(ask, saved):
         ask("neighbours", saved("cbow"), "--top", 3, word(0), "--format", form).out
         for form in ("table", "csv", "json")
     )
-    assert table.split() == ["word", "cosine", *(x for s in expected for x in (s.label, f"{s.cosine:.3f}"))]
+    cells = [cell for score in expected for cell in (score.label, f"{score.cosine:.3f}", "cbow")]
+    assert table.split() == ["word", "cosine", "model", *cells]
     for rows in (csv.DictReader(io.StringIO(text)), json.loads(objects)):
         assert [(r["word"], pytest.approx(float(r["cosine"]), abs=1e-5), None) for r in rows] == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments", "columns", "model"),
+    [
+        ("its", ["neighbours", word(0)], "word cosine model", "its"),
+        ("seeded", ["similarity", word(0), word(1)], "prime target cosine sd model", "seeded"),
+        ("ridge", ["predict", sentence(0)], "word cosine model", "cbow (encoder of ridge)"),
+        ("cbow", ["senses", word(0)], "sense share words line model note", "cbow"),
+        ("cbow", ["disambiguate", sentence(0), "--senses", word(0)], "sense cosine context model", "cbow"),
+        (
+            "ridge",
+            ["disambiguate", sentence(0), "--senses", f"{word(0)},{word(1)}"],
+            "sense score context examples model",
+            "ridge",
+        ),
+    ],
+)
+def test_every_output_names_its_model_after_the_older_columns(ask, saved, name, arguments, columns, model):
+    rows = json.loads(ask(arguments[0], saved(name), *arguments[1:], "--format", "json").out)
+    assert list(rows[0]) == columns.split() and {row["model"] for row in rows} == {model}
+
+
+def test_the_table_of_senses_shows_no_share_to_take_for_dominance(ask, saved):
+    out, err = ask("senses", saved("cbow"), word(0))
+    assert out.split()[:4] == ["sense", "words", "line", "model"] and "no estimate of how dominant" in err
 
 
 def test_seeds_may_follow_each_other_as_a_shell_expands_them(ask, saved):
@@ -57,7 +84,7 @@ def test_the_other_commands_answer(ask, saved, tmp_path):
     assert word(0) in ask("predict", saved("its"), sentence(0)).out
     assert f"[{word(0)}]" in ask("senses", saved("cbow"), word(0)).out
     assert "encoder" in ask("similarity", saved("ridge"), word(0), word(1)).err
-    assert ask("align", saved("cbow"), saved("cbow"), word(0)).out.split()[3:6] == [word(0), word(0), "1.000"]
+    assert ask("align", saved("cbow"), saved("cbow"), word(0)).out.split()[5:8] == [word(0), word(0), "1.000"]
     assert ask("export", saved("lsa"), tmp_path).out == f"{tmp_path / 'contexts.txt'}\n"
     ask("neighbours", saved("its"), word(0), "--plot", tmp_path / "map.png")
     assert (tmp_path / "map.png").read_bytes().startswith(b"\x89PNG")

@@ -52,19 +52,27 @@ def _test_documents() -> Iterator[tuple[list[str], list[Label]]]:
 
 
 def _training_documents(tested: dict[str, list[Sense]]) -> Iterator[tuple[list[str], list[Label]]]:
-    """Like `_test_documents`. Senses that WordNet 3.0 dropped are left out, and so are names."""
+    """Like `_test_documents`. Senses that WordNet 3.0 dropped are left out."""
     known = {sense.key for senses in tested.values() for sense in senses}
+    for tokens, tags in tagged_documents():
+        labels = []
+        for index, named in tags.items():
+            if keys := tuple(key for key in named if key in known):
+                labels.append(Label(word_of(keys[0]), 0, index, keys[0], accepted=keys))
+        yield tokens, labels
+
+
+def tagged_documents() -> Iterator[tuple[list[str], dict[int, list[str]]]]:
+    """Each SemCor document's tokens, and the sense keys of those that are tagged, by index. No name is."""
     for part in ("brown1", "brown2", "brownv"):
         for file in sorted((contents("semcor") / part / "tagfiles").iterdir(), key=lambda file: file.name):
             elements = fromstring(file.read_bytes()).findall(".//s/*")
-            labels = []
+            tags = {}
             for index, element in enumerate(elements):
-                if (senses := element.get("lexsn")) is None:
-                    continue
-                named = (f"{element.get('lemma')}%{sense}" for sense in senses.split(";"))
-                if (keys := tuple(key for key in named if key in known)) and "pn" not in element.attrib:
-                    labels.append(Label(word_of(keys[0]), 0, index, keys[0], accepted=keys))
-            yield _tokens(elements), labels
+                senses = element.get("lexsn")
+                if senses is not None and "pn" not in element.attrib:
+                    tags[index] = [f"{element.get('lemma')}%{sense}" for sense in senses.split(";")]
+            yield _tokens(elements), tags
 
 
 def _tokens(elements: Sequence[Element]) -> list[str]:

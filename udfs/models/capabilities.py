@@ -4,13 +4,13 @@ Each capability is a protocol: a model has it if it has the methods, whatever it
 with `isinstance(model, GivesWordVectors)`, and never for a model's class or name.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple, Protocol, runtime_checkable
 
 from udfs.arrays import Bools, Floats, Ints, Matrix
 from udfs.corpus.documents import Occurrences
-from udfs.models.base import Artefacts, Problem, Recipe
+from udfs.models.base import Artefacts, Meaning, Problem, Recipe
 from udfs.models.space import Space
 
 SPACE = "space"  # the `query_kind` of a model that is saved as plain word vectors
@@ -106,10 +106,12 @@ class QuerySettings(NamedTuple):
     Attributes:
         settings: Those that read the saved files, as JSON.
         standard: False if the model chooses meanings by other code than its lexicon's reader.
+        standard_encoder: False if, as the encoder of a rule, it runs other code than any space does.
     """
 
     settings: dict[str, Any]
     standard: bool = True
+    standard_encoder: bool = True
 
 
 @runtime_checkable
@@ -132,3 +134,29 @@ class OpensSaved(Protocol):
     @classmethod
     def open_saved(cls, folder: Path, settings: Mapping[str, Any]) -> Lexicon:
         """Opens the `folder` that `save_for_queries` made, with the `settings` that it gave."""
+
+
+class Learner(Protocol):
+    """A saved rule, opened for queries: the disambiguator that experiments use, ready for examples."""
+
+    @property
+    def reach(self) -> int:
+        """The most words that it sees on each side."""
+
+    def kept(self, groups: list[Ints]) -> list[Ints]:
+        """Of each meaning's examples, those that it would learn from."""
+
+    def features(self, occurrences: Occurrences) -> Any:
+        """The occurrences, encoded for `fit` and for its result."""
+
+    def fit(self, features: Any, meanings: Sequence[Meaning]) -> Callable[[Any], Floats]:
+        """Learns from the meanings' examples. The result takes items' features to items x meanings."""
+
+
+@runtime_checkable
+class OpensOverSpace(Protocol):
+    """A built-in model that learns from examples, and needs only its settings and its encoder's space."""
+
+    @classmethod
+    def open_over(cls, space: Space, settings: Mapping[str, Any]) -> Learner:
+        """Opens the model with these `settings`, as model.json has them, over a saved `space`."""

@@ -141,7 +141,11 @@ class SpaceModel(Model, Recipe):
         folder.mkdir()
         space.save(folder)
         settings = {"readout": self.readout, "include_word": self.include_word, "context_window": self.reach}
-        return QuerySettings(settings, standard=type(self).disambiguator is SpaceModel.disambiguator)
+        return QuerySettings(
+            settings,
+            standard=type(self).disambiguator is SpaceModel.disambiguator,
+            standard_encoder=type(self).as_encoder is SpaceModel.as_encoder,
+        )
 
 
 class WholeSpace(SpaceModel, WholeRecipe):

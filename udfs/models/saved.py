@@ -1,6 +1,6 @@
 """The folder of a saved model. docs/saved-models.md describes its files."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -21,8 +21,9 @@ from udfs.corpus.tokenizer import without_underscores
 from udfs.corpus.vocabulary import Vocabulary, load_phrases
 from udfs.models.base import Model
 from udfs.models.building import build_folders, copy_artefact
-from udfs.models.capabilities import SPACE, Lexicon, OpensSaved, Queryable
+from udfs.models.capabilities import SPACE, Learner, Lexicon, OpensOverSpace, OpensSaved, Queryable
 from udfs.models.registry import TYPES, describe, nested
+from udfs.models.space import Space
 from udfs.models.space_lexicon import SpaceLexicon
 from udfs.storage import read_json, write_json
 
@@ -49,7 +50,7 @@ def save_model(
         model: Its settings.
         artefacts: The folder of each of `model.all_needs()`.
         corpus: The corpus that it was trained on.
-        text: Whether to save the corpus's text too, which the query `senses` needs.
+        text: Whether to save the corpus's text too, which `senses` and a rule's cue words need.
         folder: The folder to make.
     """
     folder.mkdir()
@@ -88,7 +89,7 @@ def train_and_save(model: Model, documents: Documents, folder: Path, text: bool 
         model: What to train.
         documents: The training text.
         folder: The folder to make, which `load_model` opens.
-        text: Whether to save the text too, which the query `senses` needs.
+        text: Whether to save the text too, which `senses` and a rule's cue words need.
     """
     with TemporaryDirectory() as temporary:
         scratch, size = Path(temporary), len(documents)
@@ -118,7 +119,7 @@ def _save_for_queries(
         roles = [role for role, need in model.all_needs().items() if need.recipe == part.queried_recipe()]
         saved = part.save_for_queries(artefacts[roles[0]], folder / kind) if roles else None
         if saved is not None:
-            about = {"of_encoder": part is not model, "standard": saved.standard, "settings": saved.settings}
+            about = {"of_encoder": part is not model, **saved._asdict()}
             return {"kind": kind, **opener, **about}, artefacts[roles[0]]
     return {"kind": None}, None
 
@@ -140,6 +141,20 @@ def _save_text(corpus: Corpus, folder: Path) -> None:
     np.save(folder / "offsets.npy", offsets_of(np.concatenate(lengths)))
 
 
+def open_learner(settings: Mapping[str, Any], space: Space) -> Learner:
+    """A built-in rule, ready to learn from examples.
+
+    Args:
+        settings: Its `type` and settings, as in model.json.
+        space: The word vectors of its encoder.
+    """
+    opener = resolve_name(TYPES[settings["type"]])
+    if not issubclass(opener, OpensOverSpace):
+        raise UserError(f"The type '{settings['type']}' is no rule. Copy or train the model again.")
+    learner: Learner = opener.open_over(space, settings)
+    return learner
+
+
 @dataclass(frozen=True)
 class SavedModel:
     """Opens each part of a saved model when it is first used. Nothing that the folder names is imported."""
@@ -158,6 +173,33 @@ class SavedModel:
             if (self.folder / name).stat().st_size != size:
                 raise ValueError(f"{name} has changed its size")
         return about
+
+    @property
+    def is_rule(self) -> bool:
+        """Whether the saved word vectors are only those of its encoder, and not its own."""
+        return bool(self.about["queries"].get("of_encoder"))
+
+    def check_own_code(self) -> None:
+        """Raises a UserError if choosing a meaning as this model does would need a plug-in's code."""
+        queries, model = self.about["queries"], self.about["model"]
+        if not self.is_rule:
+            built_in = queries["standard"]
+        elif model["type"] not in TYPES:
+            built_in = False
+        elif model["encoder"]["type"] in TYPES:
+            built_in = True
+        elif "standard_encoder" in queries:
+            built_in = queries["standard_encoder"]
+        else:
+            raise UserError(
+                f"{self.folder} does not record whether its encoder, a plug-in, has code of its own. "
+                "Train it again to disambiguate with it."
+            )
+        if not built_in:
+            raise UserError(
+                f"{self.folder} decides by its plug-in's own code, which queries never run. "
+                "It answers the other commands."
+            )
 
     def open_lexicon(self) -> Lexicon:
         """What answers queries: the saved space, or what a built-in type makes of a form of its own."""
@@ -211,10 +253,18 @@ class SavedModel:
 
     def passage(self, number: int) -> str:
         """The text of one passage of the corpus."""
+        return self.passages([number])[0]
+
+    def passages(self, numbers: Sequence[int]) -> list[str]:
+        """The texts of the passages with these `numbers`. It is quickest if they rise."""
         file, starts = self._text
-        group = int(np.searchsorted(starts, number, "right")) - 1
-        texts = file.read_row_group(group, ["text"], use_threads=False)["text"]
-        return str(texts[int(number - starts[group])].as_py())
+        found, opened, texts = [], -1, []
+        for number in numbers:
+            group = int(np.searchsorted(starts, number, "right")) - 1
+            if group != opened:
+                opened, texts = group, file.read_row_group(group, ["text"], use_threads=False)["text"]
+            found.append(str(texts[int(number - starts[group])].as_py()))
+        return found
 
     @cached_property
     def _text(self) -> tuple[pq.ParquetFile, Ints]:

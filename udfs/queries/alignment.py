@@ -74,6 +74,8 @@ class Alignment:
     precision: Precision
     _source: _Side
     _target: _Side
+    model: str = ""  # the name of the source
+    target_model: str = ""
 
     def translate(self, word: str, top: int = 10) -> list[Score]:
         """The target's words that are nearest by CSLS after the rotation, with their cosines."""
@@ -82,7 +84,7 @@ class Alignment:
         found = self._target.common @ vector
         words, index = self._target.lookup.words, self._target.lookup.index
         ranked = best(words, [found - self._crowding / 2], np.ones(len(found), bool), top)
-        return [Score(score.label, float(found[index[score.label]])) for score in ranked]
+        return [Score(score.label, float(found[index[score.label]])).by(self.model) for score in ranked]
 
     @cached_property
     def _crowding(self) -> Floats:

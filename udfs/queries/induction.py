@@ -16,7 +16,7 @@ from udfs.models.clustering import k_means
 from udfs.models.space import Space
 from udfs.queries import atoms
 from udfs.queries.lookup import Lookup
-from udfs.queries.scores import best
+from udfs.queries.scores import Named, best
 
 Method = Literal["clusters", "atoms"]
 
@@ -27,12 +27,21 @@ TYPICAL = 8
 MARGIN = 45  # characters on each side of a concordance line
 
 
-class Sense(NamedTuple):
-    """One meaning that was found: how common it is, its typical words, and some of its occurrences."""
-
-    share: float  # of the word's sampled occurrences
+class _Sense(NamedTuple):
+    share: float
     words: tuple[str, ...]
-    lines: tuple[str, ...]  # the occurrences that fit it best, each with the word in brackets
+    lines: tuple[str, ...]
+
+
+class Sense(Named, _Sense):
+    """One meaning that was found.
+
+    Attributes:
+        share: The size of its cluster, as a share of the sampled occurrences. It is no estimate of
+            dominance: clusters tend to like sizes, however rare a meaning is.
+        words: Its typical words.
+        lines: The occurrences that fit it best, each with the word in brackets.
+    """
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +51,7 @@ class Induction:
     lookup: Lookup
 
     def senses(self, word: str, method: Method, count: int | None, lines: int) -> list[Sense]:
-        """The word's meanings, the commonest first. `TrainedModel.senses` describes the arguments."""
+        """The word's meanings, the largest cluster first. `TrainedModel.senses` describes the arguments."""
         if (count is not None and count < 1) or lines < 0:
             raise UserError("Ask for 1 or more senses, and 0 or more lines.")
         found = self.atoms_of(word, count) if method == "atoms" else None

@@ -53,6 +53,10 @@ class Lookup:
         """Whether a word, as the tokenizer spells it, has cosines."""
         return self.lexicon.knows(word)
 
+    def includes(self, include_word: bool | None) -> bool:
+        """Whether a word is part of its context: as `include_word` says or, if None, as the model does."""
+        return self.lexicon.include_word if include_word is None else include_word
+
     def known(self, texts: Iterable[str]) -> list[str]:
         """Words as the tokenizer spells them. The first unknown one is a UserError."""
         words = [one_word(text) for text in texts]

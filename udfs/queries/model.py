@@ -1,30 +1,28 @@
 """The Python API over saved models. docs/queries.md describes it."""
 
-import glob
+import sys
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cache, cached_property
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, get_args
 
 import numpy as np
-import pyarrow as pa
 
 from conf.errors import UserError, suggest
 from udfs.arrays import Bools
 from udfs.corpus.tokenizer import as_one_word
-from udfs.models.saved import ABOUT, SavedModel
 from udfs.models.space import Space
 from udfs.queries import alignment, induction, stimuli, wordnet
+from udfs.queries.choosing import Chooser, Senses
 from udfs.queries.export import export_space
 from udfs.queries.lookup import Lookup
-from udfs.queries.readings import Meanings, Reading, Stimulus, meanings_in, occurrences_in, read
+from udfs.queries.opening import name_of, open_seeds
+from udfs.queries.readings import OK, Reading, occurrences_in
 from udfs.queries.scores import Score, best, over_seeds, scores_of
 from udfs.tables.sentences import locate
 
 MIN_COUNT = 5
-
-Senses = str | Sequence[str]
 
 
 def load_model(path: Path | str, *seeds: Path | str) -> "TrainedModel":
@@ -35,17 +33,7 @@ def load_model(path: Path | str, *seeds: Path | str) -> "TrainedModel":
     Raises:
         UserError: If there is no such model, if it is damaged, or if several differ in more than their seed.
     """
-    folders = {folder.resolve(): folder for given in (path, *seeds) for folder in _folders(Path(given))}
-    lookups = [_open(folder) for folder in folders.values()]
-    for other in lookups[1:]:
-        if _without_seeds(other.saved.about) != _without_seeds(lookups[0].saved.about) or (
-            other.words != lookups[0].words
-        ):
-            raise UserError(
-                f"{lookups[0].saved.folder} and {other.saved.folder} differ in more than their seed, "
-                "so their cosines have no mean. Ask them one at a time."
-            )
-    return TrainedModel(tuple(lookups))
+    return TrainedModel(open_seeds([path, *seeds]))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -76,6 +64,21 @@ class TrainedModel:
         return self._first.knows(as_one_word(word))
 
     @property
+    def name(self) -> str:
+        """Its name in the run that trained it, without the seeds if there are several."""
+        return name_of(self.seeds)
+
+    @cached_property
+    def lexicon_name(self) -> str:
+        """The name on answers about words. A rule has no word vectors, so it is then its encoder's."""
+        if not self._first.saved.is_rule:
+            return self.name
+        encoder = self.settings.get("encoder")
+        kind = encoder["type"] if isinstance(encoder, dict) else "a space"
+        print(f"{self.name} has no word vectors. This answer is from its encoder, {kind}.", file=sys.stderr)
+        return f"{kind} (encoder of {self.name})"
+
+    @property
     def words(self) -> list[str]:
         """The words that it knows, commonest first."""
         return self._first.words
@@ -88,6 +91,7 @@ class TrainedModel:
     @property
     def space(self) -> Space:
         """Its words and its matrices C and T, memory-mapped."""
+        self._note_encoder()
         return self._only("A space").space
 
     def neighbours(self, *words: str, top: int = 10, min_count: int = MIN_COUNT) -> list[Score]:
@@ -101,7 +105,8 @@ class TrainedModel:
         if not (known := self._first.known(words)):
             raise UserError("Give at least one word.")
         allowed = self._offered(min_count, known)
-        return best(self.words, [seed.lexicon.profiles([known])[0] for seed in self.seeds], allowed, top)
+        by_seed = [seed.lexicon.profiles([known])[0] for seed in self.seeds]
+        return self._named(best(self.words, by_seed, allowed, top))
 
     def similarity(self, first: str, second: str) -> Score:
         """The cosine of two words."""
@@ -115,7 +120,7 @@ class TrainedModel:
         means, spreads = over_seeds(
             [s.lexicon.paired([[own]] * len(known), [[w] for w in known]) for s in self.seeds]
         )
-        return scores_of(known, means.tolist(), spreads.tolist())
+        return self._named(scores_of(known, means.tolist(), spreads.tolist()))
 
     def predict(
         self, sentence: str, top: int = 10, min_count: int = MIN_COUNT, include_word: bool | None = None
@@ -129,7 +134,7 @@ class TrainedModel:
             include_word: Whether the bracketed word is part of its context. None follows the model.
         """
         target = locate(self._first.saved.as_read(sentence))
-        occurrences, include = occurrences_in([target], self._first), self._includes(include_word)
+        occurrences, include = occurrences_in([target], self._first), self._first.includes(include_word)
         (window,) = self._first.lexicon.reader(include, 1).window(occurrences)
         if include:
             self._first.known(occurrences.vocabulary.spell(occurrences.ids))
@@ -137,12 +142,8 @@ class TrainedModel:
         if not context:
             raise UserError("The model knows no word around the brackets. Give a longer context.")
         allowed = self._offered(min_count, context) & ~self._first.stop
-        return best(
-            self.words,
-            [seed.lexicon.called_for(occurrences, include)[0] for seed in self.seeds],
-            allowed,
-            top,
-        )
+        by_seed = [seed.lexicon.called_for(occurrences, include)[0] for seed in self.seeds]
+        return self._named(best(self.words, by_seed, allowed, top))
 
     def disambiguate(
         self,
@@ -150,21 +151,31 @@ class TrainedModel:
         senses: Senses | None = None,
         include_word: bool | None = None,
         pos: wordnet.Pos | None = None,
+        examples: Path | str | None = None,
+        encoding: str = "utf-8",
+        use_wordnet: bool = False,
     ) -> Reading:
-        """The context's cosine with each of `senses` or, with none, of the word's WordNet synsets.
+        """Scores each of `senses` or, with neither those nor `examples`, the word's WordNet synsets.
 
         Args:
             sentence: Text with a word or phrase in brackets, such as "the [bank] of the river".
             senses: Each meaning's cue words, as "shore river, lender" or ["shore river", "lender"].
+                With `examples`, some of their senses; all of the word's, if left out.
             include_word: Whether the bracketed word is part of its context. None follows the model.
             pos: Keeps the synsets of one part of speech.
+            examples: For a rule, a table of `word`, `sense` and `sentence` to learn from.
+            encoding: That of the file.
+            use_wordnet: Takes the synsets as the meanings in any case.
         """
-        target = locate(self._first.saved.as_read(sentence))
-        meanings = self._meanings(target.word, senses, pos)
-        (reading,) = read(self.seeds, [Stimulus(target, meanings)], self._includes(include_word))
-        if reading.status != "ok":
+        if senses is None and examples is None:
+            use_wordnet = True
+        chooser = Chooser(self.seeds, include_word, use_wordnet, pos, examples, encoding)
+        (reading,) = chooser.read([chooser.stimulus(sentence, senses)])
+        if reading.status != OK:
             raise UserError(f"Cannot score the sentence: {reading.status.removeprefix('partial: ')}.")
-        return reading
+        for score in reading.scores:
+            score.by(self.name)
+        return reading.by(chooser.name)
 
     def score_sentences(
         self,
@@ -174,6 +185,7 @@ class TrainedModel:
         use_wordnet: bool = False,
         pos: wordnet.Pos | None = None,
         encoding: str = "utf-8",
+        examples: Path | str | None = None,
     ) -> stimuli.Columns:
         """`disambiguate` for a table. Each row has its own `senses`, unless they are given for all.
 
@@ -183,30 +195,23 @@ class TrainedModel:
             include_word: Whether the target is part of its context. None follows the model.
             use_wordnet: Takes each target's synsets as its meanings.
             pos: Keeps the synsets of one part of speech.
-            encoding: That of the file.
+            encoding: That of the files.
+            examples: For a rule, a table of `word`, `sense` and `sentence` to learn from.
 
         Returns:
             The table's columns and then ours, each a list with a cell for each row.
         """
-        if use_wordnet:
-            wordnet.prepare(wordnet.ENGLISH)  # so that a failed download is not reported row by row
-        elif senses is not None:
-            meanings_in(senses, self._first)
-        shared = use_wordnet or senses is not None
-        meanings_of = cache(lambda word: self._meanings(word, None if use_wordnet else senses, pos))
-        include = self._includes(include_word)
-        return stimuli.score_sentences(
-            self.seeds, Path(path), encoding, include, meanings_of if shared else None
-        )
+        chooser = Chooser(self.seeds, include_word, use_wordnet, pos, examples, encoding)
+        return stimuli.score_sentences(chooser, Path(path), encoding, senses)
 
     def score_pairs(self, path: Path | str, encoding: str = "utf-8") -> stimuli.Columns:
         """`similarity` for a table of `prime` and `target`."""
-        return stimuli.score_pairs(self.seeds, Path(path), encoding)
+        return stimuli.score_pairs(self.seeds, self.lexicon_name, Path(path), encoding)
 
     def senses(
         self, word: str, method: induction.Method = "clusters", count: int | None = None, lines: int = 3
     ) -> list[induction.Sense]:
-        """A word's meanings, found without labels, the commonest first.
+        """A word's meanings, found without labels. The sizes of their clusters are not their dominance.
 
         Args:
             word: A word of the model's corpus.
@@ -215,13 +220,15 @@ class TrainedModel:
             lines: How many concordance lines each meaning gets.
         """
         _check_method(method, induction.Method)
-        return self._induction.senses(self._first.known([word])[0], method, count, lines)
+        found = self._induction.senses(self._first.known([word])[0], method, count, lines)
+        return [sense.by(self.lexicon_name) for sense in found]
 
     def relations(
         self, word: str, language: str = wordnet.ENGLISH, pos: wordnet.Pos | None = None
     ) -> list[wordnet.Relation]:
         """A word's synsets and their relations in WordNet, each with its cosine."""
-        return wordnet.with_cosines(wordnet.relations(word, language, pos), word, self.seeds)
+        rows = wordnet.with_cosines(wordnet.relations(word, language, pos), word, self.seeds)
+        return [row.by(self.lexicon_name) for row in rows]
 
     def align(
         self,
@@ -232,10 +239,12 @@ class TrainedModel:
         """This space rotated onto another. `dictionary` pairs words of this one with their translations."""
         _check_method(method, alignment.Method)
         source, target = self._only("Aligning"), other._only("Aligning")
-        return alignment.align(source, target, method, dictionary)
+        found = alignment.align(source, target, method, dictionary)
+        return replace(found, model=self.lexicon_name, target_model=other.lexicon_name)
 
     def export(self, folder: Path | str, binary: bool = False) -> list[Path]:
         """Writes C and T in word2vec's format, and gives the files."""
+        self._note_encoder()
         return export_space(self._only("Export").dense_space("Export"), Path(folder), binary)
 
     @property
@@ -253,13 +262,12 @@ class TrainedModel:
             )
         return self._first
 
-    def _includes(self, include_word: bool | None) -> bool:
-        return self._first.lexicon.include_word if include_word is None else include_word
+    def _note_encoder(self) -> None:
+        """For answers with no room for a name. The first use of `lexicon_name` prints a rule's note."""
+        _ = self.lexicon_name
 
-    def _meanings(self, word: str, senses: Senses | None, pos: wordnet.Pos | None) -> Meanings:
-        if senses is None:
-            return wordnet.synset_meanings(word, self._first, pos)
-        return meanings_in(senses, self._first)
+    def _named(self, scores: Sequence[Score]) -> list[Score]:
+        return [score.by(self.lexicon_name) for score in scores]
 
     def _offered(self, min_count: int, barred: Sequence[str]) -> Bools:
         offered = np.asarray(self._first.counts >= min_count)
@@ -270,29 +278,3 @@ class TrainedModel:
 def _check_method(method: str | None, methods: Any) -> None:
     if method is not None and method not in get_args(methods):
         raise UserError(f"Unknown method '{method}'. {suggest(method, get_args(methods))}")
-
-
-def _folders(path: Path) -> list[Path]:
-    path = path.expanduser()
-    patterns = [glob.escape(str(path)), glob.escape(str(path)) + "-seed-*", str(path)]
-    for pattern in patterns:
-        if found := [Path(file).parent for file in sorted(glob.glob(f"{pattern}/{ABOUT}"))]:  # noqa: PTH207
-            return found
-    near = [file.parent for at in (path, path / "models", path.parent) for file in at.glob(f"*/{ABOUT}")]
-    cure = suggest(str(path), map(str, near)) if near else "TrainModels saves them as OUT/latest/models/NAME."
-    raise UserError(f"{path} is not a saved model. {cure}")
-
-
-def _open(folder: Path) -> Lookup:
-    try:
-        return Lookup(SavedModel(folder))
-    except (OSError, EOFError, ValueError, KeyError, TypeError, pa.ArrowException) as error:
-        raise UserError(
-            f"{folder} is damaged or incomplete ({error!s:.200}). Copy or train it again."
-        ) from error
-
-
-def _without_seeds(value: Any) -> Any:
-    if not isinstance(value, dict):
-        return value
-    return {key: _without_seeds(inner) for key, inner in value.items() if key not in ("seed", "name", "text")}

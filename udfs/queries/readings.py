@@ -1,4 +1,4 @@
-"""Disambiguating the user's own sentences."""
+"""Stimuli and their readings, and how a model that compares cosines with cue words reads them."""
 
 import os
 import re
@@ -16,7 +16,7 @@ from udfs.corpus.documents import Occurrences
 from udfs.models.base import Meaning, Problem
 from udfs.models.deciding import decide
 from udfs.queries.lookup import Lookup
-from udfs.queries.scores import Score, over_seeds, scores_of
+from udfs.queries.scores import Named, RuleScore, Score, over_seeds, scores_of
 from udfs.tables.sentences import Target
 
 OK = "ok"
@@ -31,40 +31,69 @@ class Stimulus(NamedTuple):
 
     target: Target
     meanings: Meanings
+    word: str = ""  # the word whose examples a rule learns from; none, if it learns from the cue words
 
 
-class Reading(NamedTuple):
+class _Reading(NamedTuple):
+    status: str
+    context: tuple[str, ...] = ()  # the words that the model used
+    scores: tuple[Score | RuleScore, ...] = ()  # in the order of the meanings
+
+
+class Reading(Named, _Reading):
     """What a model made of one stimulus.
 
-    `status` is "ok"; or "partial: ..." if some cue words are unknown; or else why there are no cosines.
+    `status` is "ok"; or "partial: ..." if some cue words are unknown; or else why there are no scores.
 
     Examples:
         >>> Reading("ok", ("river",), (Score("shore", 0.6), Score("lender", 0.1))).predicted
         'shore'
     """
 
-    status: str
-    context: tuple[str, ...] = ()  # the words that the model used
-    scores: tuple[Score, ...] = ()  # in the order of the meanings
+    examples: tuple[int, ...] = ()  # for a rule, how many it was given of each meaning
+
+    @property
+    def deciding(self) -> Sequence[float | None]:
+        """For each meaning, the number by which it is chosen."""
+        return [score.score for score in self.scores]
 
     @property
     def predicted(self) -> str | None:
-        """The meaning with the highest cosine. None if there are no cosines, or the best two tie."""
+        """The best meaning. None if there are no scores, or the best two tie."""
         return predictions([self])[0]
 
 
-def predictions(readings: Sequence[Reading]) -> list[str | None]:
-    """The `predicted` meaning of each reading, by the experiments' rule."""
-    cosines = np.full((len(readings), max(len(reading.scores) for reading in readings)), np.nan)
-    for row, reading in enumerate(readings):
-        cosines[row, : len(reading.scores)] = [score.cosine for score in reading.scores]  # None becomes NaN
-    # A reading that has lost a meaning to unknown cues has no cosines at all. So a meaning without one here,
+def predictions(readings: Sequence[Reading], by: Sequence[Sequence[float | None]] = ()) -> list[str | None]:
+    """The best meaning of each reading, by the experiments' rule.
+
+    Args:
+        readings: One or more.
+        by: For each reading, a number for each meaning. By default, its `deciding` numbers.
+    """
+    numbers = np.full((len(readings), max(len(reading.scores) for reading in readings)), np.nan)
+    for row, own in enumerate(by or [reading.deciding for reading in readings]):
+        numbers[row, : len(own)] = own  # None becomes NaN
+    # A reading that has lost a meaning to unknown cues has no scores at all. So a meaning without one here,
     # such as a synset with no cue word, is merely out of the running, as one without examples is for a rule.
-    chosen = decide(cosines, supervised=True).tolist()
+    chosen = decide(numbers, supervised=True).tolist()
     return [
         reading.scores[best].label if best >= 0 else None
         for reading, best in zip(readings, chosen, strict=True)
     ]
+
+
+def grouped(stimuli: Sequence[Stimulus]) -> list[list[int]]:
+    """The numbers of the `stimuli`, with those that have the same word and meanings together."""
+    groups = defaultdict(list)
+    for row, stimulus in enumerate(stimuli):
+        groups[stimulus.word, *((meaning.label, meaning.cues) for meaning in stimulus.meanings)].append(row)
+    return list(groups.values())
+
+
+def labels_in(senses: str | Sequence[str]) -> list[str]:
+    """The names of the meanings in `senses`: a list of them, or text such as "shore river, lender money"."""
+    groups = re.split("[,;|]", senses) if isinstance(senses, str) else senses
+    return [group.strip() for group in groups if group.strip()]
 
 
 def meanings_in(senses: str | Sequence[str], lookup: Lookup) -> Meanings:
@@ -72,12 +101,9 @@ def meanings_in(senses: str | Sequence[str], lookup: Lookup) -> Meanings:
 
     Cue words that make one of the phrases of the model `lookup` are one cue.
     """
-    groups = re.split("[,;|]", senses) if isinstance(senses, str) else senses
     saved = lookup.saved
     meanings = tuple(
-        Meaning(group.strip(), tuple(saved.phrases.words_of(saved.as_read(group))))
-        for group in groups
-        if group.strip()
+        Meaning(label, tuple(saved.phrases.words_of(saved.as_read(label)))) for label in labels_in(senses)
     )
     if not meanings or not all(meaning.cues for meaning in meanings):
         raise UserError("each meaning needs a cue word. Write them as in: shore river, lender money.")
@@ -109,15 +135,7 @@ def read(seeds: Sequence[Lookup], stimuli: Sequence[Stimulus], include_word: boo
         A reading for each stimulus, in their order.
     """
     lookup = seeds[0]
-    if not lookup.saved.about["queries"]["standard"]:
-        raise UserError(
-            f"{lookup.saved.folder} decides by its plug-in's own code, which queries never run. "
-            "It answers the other commands."
-        )
-    groups: dict[tuple[tuple[str, tuple[str, ...]], ...], list[int]] = defaultdict(list)
-    for row, stimulus in enumerate(stimuli):
-        groups[tuple((meaning.label, meaning.cues) for meaning in stimulus.meanings)].append(row)
-    queue = [(number, row) for number, rows in enumerate(groups.values()) for row in rows]
+    queue = [(number, row) for number, rows in enumerate(grouped(stimuli)) for row in rows]
     size = lookup.lexicon.rows_at_once
     batches = [queue[start : start + size] for start in range(0, len(queue), size)]
     readers, name = (
@@ -126,7 +144,7 @@ def read(seeds: Sequence[Lookup], stimuli: Sequence[Stimulus], include_word: boo
     )
 
     def score(batch: Sequence[tuple[int, int]]) -> _Scored:
-        targets, meanings = zip(*(stimuli[row] for _, row in batch), strict=True)
+        targets, meanings, _ = zip(*(stimuli[row] for _, row in batch), strict=True)
         occurrences = occurrences_in(targets, lookup)
         runs = np.split(np.arange(len(batch)), np.flatnonzero(np.diff([number for number, _ in batch])) + 1)
         problems = [Problem(items, meanings[items[0]]) for items in runs]
@@ -157,21 +175,22 @@ def _readings(
     windows, targets = window.tolist(), occurrences.ids.tolist()
     for problem, *cosines in zip(problems, *by_seed, strict=True):
         labels = [meaning.label for meaning in problem.meanings]
-        cue_status = _cue_status(problem.meanings, lookup, name)
+        of_cues = cue_status(problem.meanings, lookup.knows, name)
         means, spreads = (part.tolist() for part in over_seeds(cosines))
         for item, mean, sd in zip(problem.items.tolist(), means, spreads, strict=True):
             context = tuple(words[i] for i in windows[item] if known[i])
-            scores, status = scores_of(labels, mean, sd), cue_status
+            scores, status = scores_of(labels, mean, sd), of_cues
             if include_word and not known[targets[item]]:
                 status = f"unknown {name(words[targets[item]])}"
             elif not context:
                 status = "no known context word"
-            elif _is_scored(status) and all(score.cosine is None for score in scores):
+            elif is_scored(status) and all(score.cosine is None for score in scores):
                 status = "no trace or vector answers to this context"
-            yield Reading(status, context, tuple(scores if _is_scored(status) else map(_unscored, labels)))
+            yield Reading(status, context, tuple(scores if is_scored(status) else map(_unscored, labels)))
 
 
-def _is_scored(status: str) -> bool:
+def is_scored(status: str) -> bool:
+    """Whether a reading with this `status` has scores."""
     return status.startswith((OK, "partial"))
 
 
@@ -179,8 +198,15 @@ def _unscored(label: str) -> Score:
     return Score(label, None)
 
 
-def _cue_status(meanings: Sequence[Meaning], lookup: Lookup, name: Callable[[str], str]) -> str:
-    unknown = dict.fromkeys(cue for meaning in meanings for cue in meaning.cues if not lookup.knows(cue))
+def cue_status(meanings: Sequence[Meaning], knows: Callable[[str], bool], name: Callable[[str], str]) -> str:
+    """The status that the cue words allow: "ok", "partial: ...", or that a meaning has lost them all.
+
+    Args:
+        meanings: The choices.
+        knows: Whether the model can use a cue word.
+        name: Describes one that it cannot use.
+    """
+    unknown = dict.fromkeys(cue for meaning in meanings for cue in meaning.cues if not knows(cue))
     if not unknown:
         return OK
     lost = any(unknown.keys() >= set(meaning.cues) for meaning in meanings)

@@ -1,8 +1,8 @@
-"""A cosine, as the mean and spread over the seeds of one model."""
+"""A cosine or a rule's score, as the mean and spread over the seeds of one model."""
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -10,12 +10,55 @@ from conf.errors import UserError
 from udfs.arrays import Bools, Floats
 
 
-class Score(NamedTuple):
-    """A word or a meaning, with its cosine. That is None if the model cannot tell."""
+class Named:
+    """Gives a result the attribute `model`, the name of what answered.
 
+    Results are named tuples. The name is no field of theirs, so they unpack and compare without it.
+    """
+
+    model = ""
+
+    def by(self, model: str) -> Self:
+        """This result, with `model` as the name of what answered."""
+        self.model = model
+        return self
+
+    def __repr__(self) -> str:
+        return f"{super().__repr__().removesuffix(')')}, model={self.model!r})"
+
+
+class _Score(NamedTuple):
     label: str  # a word or a meaning
     cosine: float | None
     sd: float | None = None  # the sample standard deviation over seeds, if there are several
+
+
+class Score(Named, _Score):
+    """A word or a meaning, with its cosine. That is None if the model cannot tell.
+
+    Examples:
+        >>> Score("river", 0.5).by("cbow")
+        Score(label='river', cosine=0.5, sd=None, model='cbow')
+    """
+
+    @property
+    def score(self) -> float | None:
+        """The cosine, under the name that a `RuleScore` has too."""
+        return self.cosine
+
+
+class _RuleScore(NamedTuple):
+    label: str
+    score: float | None
+    sd: float | None = None
+
+
+class RuleScore(Named, _RuleScore):
+    """A meaning, with a rule's score for it. That compares only with the same sentence's other scores."""
+
+    @property
+    def cosine(self) -> float | None:
+        raise AttributeError(f"{self.model or 'A rule'} gives a score, which is no cosine. Read `.score`.")
 
 
 def over_seeds(by_seed: Sequence[Floats]) -> tuple[Floats, Floats]:
@@ -25,10 +68,15 @@ def over_seeds(by_seed: Sequence[Floats]) -> tuple[Floats, Floats]:
     return np.mean(by_seed, axis=0), np.std(by_seed, axis=0, ddof=1)
 
 
+def or_none(number: float) -> float | None:
+    """None in place of NaN."""
+    return None if math.isnan(number) else number
+
+
 def scores_of(labels: Sequence[str], means: Sequence[float], spreads: Sequence[float]) -> list[Score]:
     """A Score for each label, with None in place of NaN."""
     return [
-        Score(label, None if math.isnan(mean) else mean, None if math.isnan(sd) else sd)
+        Score(label, or_none(mean), or_none(sd))
         for label, mean, sd in zip(labels, means, spreads, strict=True)
     ]
 

@@ -10,7 +10,7 @@ from udfs.datasets.wordnet import cue_words, open_wordnet
 from udfs.models.base import Meaning
 from udfs.queries.lookup import Lookup
 from udfs.queries.readings import Meanings
-from udfs.queries.scores import over_seeds, scores_of
+from udfs.queries.scores import Named, over_seeds, scores_of
 from udfs.queries.spelling import Spellings
 
 Pos = Literal["n", "v", "a", "r"]
@@ -23,9 +23,7 @@ RELATIONS = {
 }
 
 
-class Relation(NamedTuple):
-    """A synset that is related to one of a word's own, with its words and its definition."""
-
+class _Relation(NamedTuple):
     synset: str  # one of the word's
     relation: str  # "synset" for the synset itself, or a key of RELATIONS
     related: str
@@ -33,6 +31,10 @@ class Relation(NamedTuple):
     gloss: str
     cosine: float | None = None
     sd: float | None = None
+
+
+class Relation(Named, _Relation):
+    """A synset that is related to one of a word's own, with its words and its definition."""
 
 
 def datasets_for(language: str) -> list[str]:
@@ -80,6 +82,19 @@ def synset_meanings(word: str, lookup: Lookup, pos: Pos | None) -> Meanings:
     )
 
 
+def sense_keys(word: str, synset: Any) -> list[str]:
+    """The keys by which SemCor tags `word`, or its dictionary form, where it means NLTK's `synset`."""
+    reader = prepare(ENGLISH)
+    # NLTK's public `morphy` gives only the first form, but "found" has the synsets of "find" too.
+    forms = {form for spelling in _lemmas(word.lower()) for form in reader._morphy(spelling, pos_of(synset))}
+    return list(dict.fromkeys(lemma.key() for lemma in synset.lemmas() if lemma.name().lower() in forms))
+
+
+def pos_of(synset: Any) -> str:
+    """The part of speech of NLTK's `synset`. A "satellite" counts as an adjective."""
+    return str(synset.pos()).replace("s", "a")
+
+
 def gloss(synset: str) -> str:
     """The definition of a synset, such as "bank.n.01"."""
     return str(prepare(ENGLISH).synset(synset).definition())
@@ -89,9 +104,15 @@ def _content(words: Sequence[str], lookup: Lookup) -> list[str]:
     return [word for word in words if lookup.knows(word) and word not in lookup.saved.stop_words]
 
 
-def _synsets(word: str, language: str, pos: Pos | None) -> list[Any]:
+def _lemmas(word: str) -> list[str]:
+    """How WordNet may spell a word or phrase. It has both hyphens and underscores."""
     lemma = "_".join(word.replace("’", "'").split())
-    for spelling in (lemma, lemma.replace("-", "_"), lemma.replace("_", "-")):  # WordNet has both signs
+    return [lemma, lemma.replace("-", "_"), lemma.replace("_", "-")]
+
+
+def _synsets(word: str, language: str, pos: Pos | None) -> list[Any]:
+    lemma = _lemmas(word)[0]
+    for spelling in _lemmas(word):
         if synsets := prepare(language).synsets(spelling, pos, lang=language):
             return list(dict.fromkeys(synsets))
     if pos and prepare(language).synsets(lemma, lang=language):

@@ -18,6 +18,7 @@ from udfs.models.registry import resolve
 
 PLUGIN = """
 from udfs.models.base import Model
+from udfs.models.rules.ridge import Ridge
 from udfs.models.spaces.lsa import Lsa
 
 class Mine(Lsa):
@@ -26,6 +27,15 @@ class Mine(Lsa):
 class Deciding(Lsa):
     def disambiguator(self, artefacts):
         return None
+
+class Encoding(Lsa):
+    dimensions: int = 16
+
+    def as_encoder(self, artefacts, window=None):
+        return None
+
+class OwnRule(Ridge):
+    pass
 
 class Bare(Model):
     pass
@@ -104,8 +114,30 @@ def test_a_saved_model_scores_as_the_experiment_does(tmp_path, table):
     assert [score.cosine for score in reading.scores] == pytest.approx(expected, abs=1e-5)
 
 
-def test_a_rule_answers_as_its_encoder(saved):
-    assert load_model(saved("ridge")).neighbours(word(2)) == load_model(saved("cbow")).neighbours(word(2))
+def test_a_rule_answers_about_words_under_its_encoders_name(saved, capsys):
+    found = load_model(saved("ridge")).neighbours(word(2))
+    assert found == load_model(saved("cbow")).neighbours(word(2))
+    assert {score.model for score in found} == {"cbow (encoder of ridge)"}
+    assert capsys.readouterr().err == "ridge has no word vectors. This answer is from its encoder, cbow.\n"
+
+
+@pytest.mark.parametrize(
+    "table",
+    [{"type": "gone:OwnRule", "encoder": CBOW}, {"type": "ridge", "encoder": {"type": "gone:Encoding"}}],
+)
+def test_a_rule_with_a_plugins_own_code_is_not_replaced_by_ours(plugin, table):
+    with pytest.raises(UserError, match="plug-in's own code"):
+        load_model(plugin(table)).disambiguate(sentence(0), [word(0), word(1)])
+
+
+def test_a_rule_over_a_plain_plugin_space_answers_if_its_folder_says_that_it_is_plain(plugin):
+    folder = plugin({"type": "ridge", "encoder": {"type": "gone:Mine", "dimensions": 16}})
+    assert load_model(folder).disambiguate(sentence(0), [word(1), word(0)]).predicted == word(0)
+    about = json.loads((folder / "model.json").read_text())
+    del about["queries"]["standard_encoder"]
+    (folder / "model.json").write_text(json.dumps(about))
+    with pytest.raises(UserError, match="Train it again"):
+        load_model(folder).disambiguate(sentence(0), [word(1), word(0)])
 
 
 @pytest.mark.parametrize("name", ["cbow", "its"])

@@ -1,10 +1,10 @@
 """What the rules share: an encoder, and the steps from a problem's examples to its items' scores."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -13,7 +13,9 @@ from udfs.arrays import Floats, Ints
 from udfs.corpus.documents import Occurrences
 from udfs.models.base import Artefacts, Encoder, Meaning, Model, Problem, Requirement
 from udfs.models.capabilities import GivesWordVectors
+from udfs.models.readout import SpaceModel
 from udfs.models.rules.features import Features
+from udfs.models.space import Space
 from udfs.models.spaces.random_vectors import RandomVectors
 
 Scorer = Callable[[Floats], Floats]  # from cosines, items x examples, to scores, items x meanings
@@ -57,6 +59,21 @@ class Rule(Model):
 
     def disambiguator(self, artefacts: Artefacts) -> "Classifier":
         return Classifier(self, self.encoder.as_encoder(artefacts, self.context_window))
+
+    @classmethod
+    def open_over(cls, space: Space, settings: Mapping[str, Any]) -> "SavedRule":
+        """Opens a saved rule for queries.
+
+        Args:
+            space: That of its encoder.
+            settings: The rule's, as model.json has them. Of the encoder's, only the window still matters.
+        """
+        window = settings.get("encoder", {}).get("context_window")
+        any_space = SpaceModel.parse({"context_window": window}, "model.encoder")
+        own = {key: value for key, value in settings.items() if key != "type"}
+        rule = cls.parse(own | {"encoder": any_space}, "model")
+        encoder = any_space.as_encoder({"space": space}, rule.context_window)
+        return SavedRule(rule, encoder, encoder.window)
 
     def random_control(self) -> Self | None:
         """This rule over `random`, if its encoder is any other space. It sees as many words as before."""
@@ -113,6 +130,17 @@ class Classifier:
             return scores
 
         return score
+
+
+@dataclass(frozen=True)
+class SavedRule(Classifier):
+    """A rule's classifier as the `Learner` of queries. It sees `reach` words on each side."""
+
+    reach: int
+
+    def kept(self, groups: list[Ints]) -> list[Ints]:
+        """Of each meaning's examples in `groups`, those that `fit` would learn from."""
+        return thinned(groups, self.rule.examples_per_word)
 
 
 def thinned(groups: list[Ints], total: int) -> list[Ints]:
