@@ -99,7 +99,8 @@ def fitted(kinds: Sequence[Sequence[Floats]], right: Sequence[int]) -> dict[str,
 
 def report(found: dict[str, list[Floats]], right: list[int]) -> None:
     """All models that give cosines share one set of weights, so CBOW's and ITS's items are also pooled."""
-    mixes = [["prior"], ["prior", "words"], *(["prior", "words", kind] for kind in ("cbow", "its", "ridge"))]
+    mixes = [["prior"], ["ridge"], ["prior", "words"]]
+    mixes += [["prior", "words", kind] for kind in ("cbow", "its", "ridge")]
     rows = [{"evidence": " + ".join(mix)} | fitted([found[kind] for kind in mix], right) for mix in mixes]
     pooled = [found["prior"] * 2, found["words"] * 2, found["cbow"] + found["its"]]
     print_table([*rows, {"evidence": "prior + words + either cosine"} | fitted(pooled, right * 2)])

@@ -57,6 +57,12 @@ def test_every_output_names_its_model_after_the_older_columns(ask, saved, name, 
     assert list(rows[0]) == columns.split() and {row["model"] for row in rows} == {model}
 
 
+def test_an_alignment_names_both_models(ask, saved):
+    for words in ([], [word(0)]):
+        row = json.loads(ask("align", saved("ridge"), saved("lsa"), *words, "--format", "json").out)[0]
+        assert (row["model"], row["target_model"]) == ("cbow (encoder of ridge)", "lsa")
+
+
 def test_the_table_of_senses_shows_no_share_to_take_for_dominance(ask, saved):
     out, err = ask("senses", saved("cbow"), word(0))
     assert out.split()[:4] == ["sense", "words", "line", "model"] and "no estimate of how dominant" in err

@@ -102,7 +102,8 @@ def _read_batch(
 def _occurrences(targets: Sequence[Target], vocabulary: Vocabulary) -> Occurrences:
     """Targets in one text share its tokens, unless marking one could change the others' contexts."""
     rows: dict[str | Target, int] = {}
-    texts, places = [], []
+    texts: list[str] = []
+    places = []
     for target in targets:
         key = target.text if target.length == 1 and not vocabulary.phrases.spellings else target
         if key not in rows:

@@ -63,13 +63,15 @@ def test_a_model_scores_relations_and_chooses_among_synsets(tmp_path):
     model = load_model(save(tmp_path, "its", texts=TEXTS))
     cosines = {row.related: row.cosine for row in model.relations("tree")}
     assert cosines["oak.n.02"] == pytest.approx(model.similarity("tree", "oak").cosine)
+    assert {row.model for row in model.relations("tree")} == {"its"}
     assert cosines["tree.n.01"] is None  # its only word is "tree"
     scores = {s.label: s.cosine for s in model.disambiguate("the river [bank]", pos="n").scores}
     assert scores["bank.n.01"] > scores["depository_financial_institution.n.01"] > scores["bank.n.03"] == 0
     (tmp_path / "s.csv").write_text("sentence\nthe ridge [bank]\nthe river [zzzz]\n")
     found = model.score_sentences(tmp_path / "s.csv", use_wordnet=True, pos="n")
     assert found["model_alone"] == ["bank.n.03", None]
-    assert found["without_model"] == [LENDER, None] and found["model"] == ["its+wordnet"] * 2
+    assert found["without_model"] == found["predicted"] == ["bank.n.03", None]  # by its gloss, "a long ridge"
+    assert found["model"] == ["its+wordnet"] * 2
     assert found["prior_2"][1] is found["probability_2"][1] is found["predicted"][1] is None
     assert found["status"][1].startswith("WordNet has no word")
 
