@@ -17,6 +17,7 @@ def test_the_tutorial_runs_as_written(tmp_path):
         assert done.returncode == 0, code + done.stdout + done.stderr
     assert "council assembly" in done.stdout
     assert (tmp_path / "body.png").exists()
+    assert set(pd.read_csv(tmp_path / "ridge.csv").model) == {"ridge"}
     for model in ("cbow", "its"):
         scored = pd.read_csv(tmp_path / f"{model}.csv")
         assert scored.iloc[:, :4].equals(pd.read_csv(tmp_path / "stimuli.csv"))
