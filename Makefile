@@ -4,6 +4,7 @@ OUT ?= results
 LOWEST ?= build/lowest
 BIN := $(VENV)/bin
 LUIGI := "$(BIN)/luigi" --module pipeline
+SIDE_BY_SIDE := --numprocesses 2 --dist loadfile
 SUITABLE := 'import sys; sys.exit(not (3, 11) <= sys.version_info[:2] <= (3, 13))'
 PYTHON ?= $(shell for p in python3 python3.13 python3.12 python3.11; do $$p -c $(SUITABLE) 2>/dev/null && echo $$p && break; done)
 
@@ -34,10 +35,10 @@ bench: setup
 	@env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE "$(BIN)/python" -m benchmarks.compare $(ARGS)
 
 test: lint setup
-	"$(BIN)/pytest" -m "not slow" $(ARGS)
+	"$(BIN)/pytest" $(SIDE_BY_SIDE) -m "not slow" $(ARGS)
 
 test-all: lint setup
-	"$(BIN)/pytest" $(ARGS)
+	"$(BIN)/pytest" $(SIDE_BY_SIDE) $(ARGS)
 
 # Tests the lowest versions that setup.cfg allows, without PyTorch. They have wheels for Python 3.11.
 test-lowest:

@@ -8,7 +8,7 @@ import luigi
 from luigi.task import flatten
 
 from pipeline.report.page import About, Page, render
-from pipeline.report.record import describe_run
+from pipeline.report.record import describe_run, recorded_settings
 from pipeline.step import Step, once
 from udfs.storage import RECORD
 from udfs.store.runs import RunFolder
@@ -65,7 +65,7 @@ class Experiment(Step):
 
     @once
     def _run(self) -> RunFolder:
-        settings = self.task_family, list(self.input()), self.inputs.settings.report.model_dump()
+        settings = self.task_family, list(self.input()), recorded_settings(self)
         return self.inputs.store.run_folder(
             self.name.format(**self.param_kwargs), *self.key("run", settings, flatten(self.input()), (), ())
         )

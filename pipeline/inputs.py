@@ -44,9 +44,8 @@ class Inputs:
         if tuple(names) not in self._models:
             tasks = len(Register._reg)
             self._models[tuple(names)] = resolve(names, self.settings.models, self.settings.folder)
-            del Register._reg[
-                tasks:
-            ]  # a plug-in's module is imported anew, and Luigi would know its tasks twice
+            # A plug-in's module is imported anew, and Luigi would know any tasks in it twice.
+            del Register._reg[tasks:]
             for model in self._models[tuple(names)].values():
                 model.check()
         return self._models[tuple(names)]

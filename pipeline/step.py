@@ -1,6 +1,7 @@
 """The base of all of our Luigi tasks, and the one place where a key is made."""
 
 import json
+import os
 import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -35,6 +36,9 @@ luigi.Target.register(Artefact)
 # Events of our own, beside Luigi's. pipeline/cli/luigi_command.py listens to them all.
 CREATED, SPARK_STARTED = "event.homonymlab.created", "event.homonymlab.spark_started"
 
+ONE_WORKER = "Leave out --workers: each would start a JVM, and Spark uses every core."
+DEFAULT_MODELS = ("cbow", "its", "ridge")
+
 AnyStep = TypeVar("AnyStep", bound="Step")
 Value = TypeVar("Value")
 
@@ -49,6 +53,7 @@ class Build:
     present: set[Artefact] = field(default_factory=set)  # those whose files have been read and found whole
     seconds: dict[str, float] = field(default_factory=dict)  # of each kind of step that has run
     spark: "SparkSession | None" = None
+    process: int = field(default_factory=os.getpid)
 
 
 def once(method: Callable[[AnyStep], Value]) -> Callable[[AnyStep], Value]:
@@ -97,7 +102,9 @@ class Step(luigi.Task, metaclass=_NotShared):  # type: ignore[misc]
     out = PathParameter("results", "the folder for everything written")
     column = TextParameter("", description="paper or default: one of the two sets of settings of Reproduce")
 
-    default_models: ClassVar[Sequence[str]] = ("cbow", "its", "ridge")
+    default_models: ClassVar[Sequence[str]] = ()
+    # A parameter that a subclass adds is in its keys. These only choose which artefacts are wanted.
+    unkeyed: ClassVar[Sequence[str]] = ("sim", "sims", "depth", "with_controls", "fewer_will_do", "dataset")
     with_controls = True  # whether it compares rules, which then need their controls beside them
     outcome = ""  # what `make` said
     shown = False  # whether its results have been printed
@@ -128,7 +135,7 @@ class Step(luigi.Task, metaclass=_NotShared):  # type: ignore[misc]
         given = self.param_kwargs | {"models": self.model_names} | changes
         given = {name: given[name] for name, _ in kind.get_params() if name in given}
         made = kind(build=self.build, **given)
-        other_flags = any(name != "models" and hasattr(Step, name) for name in changes)
+        other_flags = any(name != "models" and _is_flag(name) for name in changes)
         if other_flags and made.task_id not in self.build.steps:
             # It has other settings, and so a build of its own, which shares all else with this one.
             own = made._new_build().inputs
@@ -168,8 +175,13 @@ class Step(luigi.Task, metaclass=_NotShared):  # type: ignore[misc]
             cls for part in (self, *models) for cls in type(part).__mro__ if issubclass(cls, Step | Section)
         ]
         code, read = self.inputs.code(classes), [self.inputs.fingerprint(file) for file in files]
+        own = {
+            name: text
+            for name, text in self.to_str_params(True).items()
+            if not _is_flag(name) and name not in self.unkeyed
+        }
         key = hash_of(
-            kind, settings, [made.key for made in inputs], [file.digest for file in read], code.digest
+            kind, settings, own, [made.key for made in inputs], [file.digest for file in read], code.digest
         )
         return key, [code, *read]
 
@@ -220,6 +232,8 @@ class Step(luigi.Task, metaclass=_NotShared):  # type: ignore[misc]
         return [artefact for artefact in unknown if artefact not in self.build.present]
 
     def run(self) -> None:
+        if self.build.process != os.getpid():  # Luigi forks only if it has several workers
+            raise UserError(ONE_WORKER)
         self.inputs.store.open()
         start, earlier = time.perf_counter(), sum(self.build.seconds.values())
         # It may turn out to be complete only now: after a download, or thanks to another run.
@@ -286,7 +300,7 @@ class Step(luigi.Task, metaclass=_NotShared):  # type: ignore[misc]
 
     def _new_build(self) -> Build:
         if luigi.interface.core().workers > 1:
-            raise UserError("Leave out --workers: each would start a JVM, and Spark uses every core.")
+            raise UserError(ONE_WORKER)
         if "://" in self.out:
             raise UserError(
                 f"--out {self.out} must be a path on a file system that every node shares, not a URI."
@@ -306,3 +320,8 @@ class Step(luigi.Task, metaclass=_NotShared):  # type: ignore[misc]
 
     def _count_time(self, name: str, start: float) -> None:
         self.build.seconds[name] = round(self.build.seconds.get(name, 0) + time.perf_counter() - start, 2)
+
+
+def _is_flag(name: str) -> bool:
+    """Whether every step has this parameter. It reaches a key through the settings that it stands for."""
+    return isinstance(getattr(Step, name, None), luigi.Parameter)

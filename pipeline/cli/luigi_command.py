@@ -11,6 +11,7 @@ import signal
 import sys
 import time
 import traceback
+from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from types import FrameType
@@ -26,6 +27,10 @@ from pipeline.cli import terminal
 from pipeline.download import Download
 from pipeline.experiment import Experiment
 from pipeline.step import CREATED, SPARK_STARTED, Step
+from pipeline.steps.corpus import TokenizeCorpus
+from udfs.experiment.conditions import Case
+
+MOST_OUTPUTS = 20  # that a step lists when it is run by itself
 
 _progress = ExitStack()  # of the task that is running
 _failures: list[BaseException] = []
@@ -133,8 +138,13 @@ def _show(task: Any) -> None:
     task.shown = True
     with suppress(BrokenPipeError):  # the reader of our output has had enough
         if not isinstance(task, Experiment):
-            kinds = {artefact.path.parent: artefact.path for artefact in luigi.task.flatten(task.output())}
-            terminal.say("\n".join(f"Output: {_short(path)}" for path in kinds.values()))
+            lines = list(_outputs(task.output()))
+            more = [f"and {len(lines) - MOST_OUTPUTS:,} more"] if len(lines) > MOST_OUTPUTS else []
+            terminal.say(
+                "\n".join([*lines[:MOST_OUTPUTS], *more]) or "There is nothing for this step to make."
+            )
+            for note in task.facts()["notes"] if isinstance(task, TokenizeCorpus) else ():
+                terminal.say(f"\n{note}")
             return
         from pipeline.report import printing
 
@@ -145,6 +155,17 @@ def _show(task: Any) -> None:
         terminal.say(f"\nResults: {_short(task.folder)}")
         if not linked:
             terminal.say(f"{task.inputs.store.root / 'latest'} could not be pointed at them.")
+
+
+def _outputs(output: Any, labels: tuple[str, ...] = ()) -> Iterator[str]:
+    """A line for each artefact in a step's output, with the keys that lead to it."""
+    if isinstance(output, dict):
+        for key, inner in output.items():
+            label = f"simulation {key.sim}, {key.condition.name}" if isinstance(key, Case) else str(key)
+            yield from _outputs(inner, (*labels, label))
+    else:
+        for target in luigi.task.flatten(output):
+            yield f"Output: {_short(Path(target.path))}  {', '.join(labels)}".rstrip()
 
 
 def _short(path: Path) -> Path:

@@ -8,11 +8,13 @@ from conf.errors import UserError
 from pipeline.experiment import Experiment
 from pipeline.parameters import CountParameter, TextParameter
 from pipeline.report.page import About, Page
+from pipeline.step import DEFAULT_MODELS
 from pipeline.steps.aggregate import Aggregate
 from pipeline.steps.pairs import MAX_SIMS
 
 
 class PseudoHomonyms(Experiment):
+    default_models: ClassVar[Sequence[str]] = DEFAULT_MODELS
     tables: ClassVar[Sequence[str]] = (
         "pairs",
         "meanings",

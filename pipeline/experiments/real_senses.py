@@ -17,9 +17,8 @@ class EvaluateSenses(Experiment, SenseStep):
 
     def requires(self) -> dict[str, Any]:
         steps: dict[str, Any] = {"": self.step(AggregateSenses)}
-        if (sims := self.inputs.settings.senses.simulations) and len(
-            self.inputs.models(self.model_names)
-        ) >= 3:
+        sims = self.inputs.settings.senses.simulations  # to compare two rankings, which takes three models
+        if sims and len(self.inputs.models(self.model_names)) >= 3:
             steps["pseudo-homonyms"] = self.step(Aggregate, sims=sims, pooled=True, fewer_will_do=True)
         return steps
 

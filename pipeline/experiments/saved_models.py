@@ -5,6 +5,7 @@ from typing import Any
 
 from pipeline.experiment import Experiment
 from pipeline.report.page import About, Page
+from pipeline.step import DEFAULT_MODELS
 from pipeline.steps.saving import SaveModels
 
 
@@ -12,6 +13,7 @@ class TrainModels(Experiment):
     """Trains on the whole corpus, and saves each model under models/NAME in the folder of the run."""
 
     name = "models"
+    default_models = DEFAULT_MODELS
     with_controls = False
 
     def requires(self) -> dict[str, Any]:

@@ -1,19 +1,20 @@
 """What a reader of a run's numbers must know. The terminal and the report give the same notes."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
 from conf.wording import count
 from pipeline.report import columns
 
-MOST_SAMPLE_NOTES = 5  # each simulation may have its own, with other numbers in them
+MOST_ALIKE = 3  # notes that differ only in their numbers, as those of several simulations may
 
 
 def run_notes(about: Mapping[str, Any]) -> list[str]:
     """The notes on a run's corpus, pairs, items and controls. `about` is the content of run.json."""
     notes = list(about.get("corpus", {}).get("notes", []))
     cases = about.get("simulations", [])
-    notes += list(dict.fromkeys(note for case in cases for note in case.get("notes", [])))[:MOST_SAMPLE_NOTES]
+    notes += _on_samples(cases)
     pairs = about["settings"]["pairs"]
     if seen := sum(case["items_seen_in_training"] for case in cases):
         items = sum(case["items"] for case in cases)
@@ -33,6 +34,12 @@ def run_notes(about: Mapping[str, Any]) -> list[str]:
             "Only the training half is thinned, so the test items and their baseline do not follow the set "
             "dominance. Compare rare recall, balanced accuracy and retention, and not accuracy or RER."
         )
+    if unknown := about.get("without_retention"):
+        models = ", ".join(f"{model} ({count(rows, 'meaning')})" for model, rows in unknown.items())
+        notes.append(
+            f"Retention leaves out the rare meanings for which a model lacks one of the words: {models}. "
+            "A lower `min_count` would keep them, unless they are stop words."
+        )
     if controls := dict.fromkeys(about.get("controls", {}).values()):
         notes.append(
             f"Control: {', '.join(controls)}. That is the same rule over random word vectors, so only a "
@@ -40,6 +47,30 @@ def run_notes(about: Mapping[str, Any]) -> list[str]:
         )
     if "column" in about:
         notes += _on_columns(about, notes)
+    if compared := about.get("pseudo-homonyms"):  # those that EvaluateSenses ranks the models on
+        own = run_notes({"settings": about["settings"], **compared})
+        notes += [f"For the pseudo-homonyms: {note}" for note in own if note not in notes]
+    return notes
+
+
+def _on_samples(cases: list[dict[str, Any]]) -> list[str]:
+    """Each note once, with its simulations unless it is true of all."""
+    sims: dict[str, set[int]] = {}
+    for case in cases:
+        for note in case.get("notes", []):
+            sims.setdefault(note, set()).add(case["sim"])
+    alike: dict[str, list[str]] = {}
+    everyone = {case["sim"] for case in cases}
+    for note, own in sims.items():
+        where = f"Simulation {min(own)}" if len(own) == 1 else f"{len(own):,} simulations"
+        alike.setdefault(re.sub(r"[\d.,%]+", "", note), []).append(
+            note if own == everyone else f"{where}: {note}"
+        )
+    notes = []
+    for similar in alike.values():
+        notes += similar[:MOST_ALIKE]
+        if len(similar) > MOST_ALIKE:
+            notes[-1] += " Other simulations have other figures, which run.json lists."
     return notes
 
 

@@ -16,6 +16,7 @@ MOST_SIMULATIONS = 5  # with more, only the pooled rows are printed
 RETENTION = (
     "Retention, the share of a rare meaning that is kept, is (merged - floor) / (ceiling - floor)."
     "\nThose are AUCs, on which chance is 0.5. It needs a ceiling that is reliably above the floor."
+    "\nThe last two columns are controls, which should be near 0.5."
 )
 
 
@@ -30,6 +31,8 @@ def show(folder: Path) -> None:
             if name == "summary" and (retention := _retention(rows, about)):
                 _print(retention)
                 terminal.say(RETENTION)
+            if name == "summary" and (unsure := _undecided(rows, about)):
+                terminal.say(f"\nMany items got the dominant meaning, as the model could not tell: {unsure}.")
     if any(file.startswith("models/") for file in about["files"]):
         seconds = about["model_seconds"]
         _print(
@@ -92,9 +95,17 @@ def _retention(rows: list[Row], about: About) -> list[Row]:
         cells
         | {"retention": row["retention"], "95% interval": _interval(row, "retention")}
         | {name: row[name] for name in ("floor", "merged", "ceiling")}
+        | {"other word": row["other_word"], "shuffled": row["shuffled"]}
         for row, cells in _shown(rows, about)
         if row.get("merged") is not None
     ]
+
+
+def _undecided(rows: list[Row], about: About) -> str:
+    most: dict[str, float] = {}
+    for row, _ in _shown(rows, about):
+        most[row["model"]] = max(most.get(row["model"], 0), row["fallback"])
+    return ", ".join(f"{model} (up to {share:.0%})" for model, share in most.items() if share >= 0.05)
 
 
 def _curve(rows: list[Row], about: About) -> list[Row]:

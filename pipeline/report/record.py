@@ -1,6 +1,7 @@
 """What run.json says of a run. The report is made from it and from the run's tables."""
 
 import platform
+from pathlib import Path
 from typing import Any
 
 from luigi.task import flatten
@@ -8,11 +9,24 @@ from luigi.task import flatten
 from conf.datasets import DATASETS
 from pipeline.download import Download
 from pipeline.step import Step
+from udfs.corpus.checking import without_sample
 from udfs.models.registry import describe, nested
 from udfs.storage import RUN_FORMAT
 from udfs.store.source_code import version_of
 
 LIBRARIES = ("homonymlab", "numpy", "scipy", "pyarrow", "luigi", "pyspark", "gensim")  # always recorded
+
+
+def recorded_settings(task: Step) -> dict[str, Any]:
+    """What the report says of the settings, for the run's key. It names files, but not their folders."""
+    sections = task.inputs.settings.model_dump(
+        mode="json", exclude={"models": True, "run": {"partitions", "models"}}
+    )
+    return {
+        f"{name}.{key}": Path(value).name if isinstance(value, str) else value
+        for name, section in sections.items()
+        for key, value in section.items()
+    }
 
 
 def describe_run(task: Step, facts: dict[str, Any]) -> dict[str, Any]:
@@ -36,6 +50,10 @@ def describe_run(task: Step, facts: dict[str, Any]) -> dict[str, Any]:
         "versions": {"python": platform.python_version()} | {name: version_of(name) for name in libraries},
         "seconds": task.build.seconds,
     }
+    if not task.inputs.settings.report.text:
+        for part in (facts, *facts.values()):
+            if isinstance(part, dict) and "corpus" in part:
+                part["corpus"]["notes"] = list(map(without_sample, part["corpus"]["notes"]))
     if "corpus" in facts:
         tokens = facts["corpus"]["train_tokens"]
         record["training_notes"] = {name: model.training_note(tokens) for name, model in models.items()}

@@ -62,8 +62,8 @@ class Aggregate(SimulationStep):
         facts = self._facts()
         if self.missing([targets["tables"]]):
             with targets["tables"].writing() as folder:
-                tables.write(folder, tally(self.spark, sources, "pair").toArrow(), self.pooled)
-                write_json(folder / FACTS, facts | {"factors": list(tables.layout.leading)[2:]})
+                found = tables.write(folder, tally(self.spark, sources, "pair").toArrow(), self.pooled)
+                write_json(folder / FACTS, facts | found)
         return count(
             sum(case["items"] for case in facts["simulations"]) * len(self.chosen_models), "prediction"
         )

@@ -8,7 +8,7 @@ import numpy as np
 
 from conf.wording import count
 from jobs.work import Fit, Text
-from pipeline.step import Step, once
+from pipeline.step import DEFAULT_MODELS, Step, once
 from pipeline.steps.corpus import TokenizeCorpus
 from pipeline.steps.pairs import SamplePairs, SimulationStep
 from udfs.corpus.store import vocabulary_in
@@ -137,6 +137,7 @@ class FitModels(Fitting, SimulationStep):
 class FitOnWholeCorpus(Fitting):
     """Trains the models on all of the corpus, in which nothing is merged."""
 
+    default_models = DEFAULT_MODELS
     with_controls = luigi.BoolParameter(description="train what the rules' controls need, too")
 
     def requires(self) -> dict[str, Step]:

@@ -8,7 +8,7 @@ import luigi
 from conf.wording import count
 from pipeline.download import Download
 from pipeline.parameters import CountParameter
-from pipeline.step import Step, once
+from pipeline.step import DEFAULT_MODELS, Step, once
 from pipeline.steps.corpus import TokenizeCorpus
 from udfs.datasets.download import location
 from udfs.experiment.conditions import Case, conditions_of, datasets_needed
@@ -25,6 +25,7 @@ MAX_SIMS = 10_000
 class SimulationStep(Step):
     """A step of the pseudo-homonym experiment. It serves all simulations at once, in one Spark job."""
 
+    default_models = DEFAULT_MODELS
     sim = CountParameter(1, "the number of the first simulation, which seeds it", "sim")
     sims = CountParameter(1, "the number of simulations", "sims", MAX_SIMS)
     fewer_will_do = luigi.BoolParameter(description="go on if the corpus has fewer pairs than pairs.count")
@@ -57,7 +58,7 @@ class SamplePairs(SimulationStep):
         unused = {"file", "homonyms", "exclude", "max_items", "max_examples", "drop_seen_items"}
         settings = source.settings.model_dump(exclude=unused), "count" in source.settings.model_fields_set
         drawn = settings, norms, sorted(source.excluded), self.fewer_will_do
-        choice = hash_of(source.given or drawn, list(map(astuple, source.conditions)))
+        choice = hash_of(source.given, drawn, list(map(astuple, source.conditions)))
         files = [source.wordnet] if source.wordnet else []
         return {
             case: self.artefact("pairs", (choice, case.sim, case.condition.name), [corpus], files)

@@ -1,14 +1,17 @@
 """The base of the steps that use models of the whole corpus as they are, with no trials."""
 
+from collections.abc import Sequence
 from pathlib import Path
+from typing import ClassVar
 
-from pipeline.step import Step
+from pipeline.step import DEFAULT_MODELS, Step
 from pipeline.steps.corpus import TokenizeCorpus
 from pipeline.steps.models import FitOnWholeCorpus
 from udfs.storage import FACTS, write_json
 
 
 class WholeCorpusStep(Step):
+    default_models: ClassVar[Sequence[str]] = DEFAULT_MODELS
     with_controls = False
 
     def requires(self) -> dict[str, Step]:

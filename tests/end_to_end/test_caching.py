@@ -53,9 +53,12 @@ def test_a_setting_reruns_just_the_steps_it_touches(first, rerun, change, expect
     assert (changed.inputs.store.root / "runs" / first.folder.name).exists()
 
 
-def test_a_byte_of_the_corpus_reruns_everything_and_its_name_nothing(rerun, corpus, tmp_path):
+def test_a_byte_of_the_corpus_reruns_everything_and_its_name_only_the_report(rerun, corpus, tmp_path):
     copy = shutil.copy(corpus, tmp_path / "renamed.txt")
-    assert not steps(rerun(corpus=copy))
+    assert not steps(rerun(corpus=shutil.copy(corpus, tmp_path)))
+    renamed = rerun(corpus=copy)
+    assert steps(renamed) == {"report"}
+    assert "renamed.txt" in (renamed.folder / "report.html").read_text()
     copy.write_bytes(copy.read_bytes().replace(b"the", b"thy", 1))
     assert steps(rerun(corpus=copy)) == ALL
 

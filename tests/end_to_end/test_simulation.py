@@ -206,3 +206,13 @@ def test_a_small_fresh_run_gives_the_numbers_of_the_first_release(run, tmp_path)
         assert by_sim.position.sum().tolist() == [12016, 11217]
         assert by_sim.correct.sum().tolist() == correct
         assert by_sim.score_subordinate.mean().tolist() == pytest.approx(scores, abs=1e-4)
+
+
+def test_report_text_false_keeps_a_notes_sample_of_the_corpus_out_too(run, tmp_path):
+    texts = [f"{text} secretword <unk>" if i < 4 else text for i, text in enumerate(corpora.documents())]
+    flags = {"corpus": corpora.write(tmp_path / "corpus.txt", texts), "models": "its"}
+    assert "secretword" in (run(**flags).folder / "run.json").read_text()
+    shared = run(settings="[report]\ntext = false", **flags).folder
+    for text in ((shared / name).read_text() for name in ("run.json", "report.html")):
+        assert "whose letters count as words" in text
+        assert "secretword" not in text

@@ -9,6 +9,8 @@ import numpy as np
 import pytest
 
 from pipeline import RunSimulation
+from pipeline.step import Step
+from pipeline.steps.pairs import SamplePairs
 from tests import corpora
 from tests.end_to_end import running
 from tests.end_to_end.running import ROOT, SETTINGS, steps, table
@@ -209,3 +211,33 @@ def test_our_source_edited_under_a_running_python_is_refused(own_source, corpus,
     env = running.clean_environment(PYTHONPATH=str(own_source))
     done = subprocess.run([sys.executable, "-c", code], cwd=tmp_path, env=env, capture_output=True, text=True)
     assert "its.py has changed since Python started" in done.stderr.splitlines()[-1]
+
+
+class Tagged(Step):
+    tag = luigi.IntParameter(1)
+
+    def output(self):
+        return self.artefact("tags")
+
+
+def test_a_parameter_that_a_step_adds_is_in_its_keys(tmp_path):
+    assert Tagged(tag=1, out=tmp_path).output().key != Tagged(tag=7, out=tmp_path).output().key
+
+
+def test_given_pairs_are_described_again_when_the_eligible_words_change(corpus, tmp_path):
+    (tmp_path / "pairs.csv").write_text(",".join(corpora.pairs()[0]), encoding="utf-8")
+    flags = {"corpus": corpus, "pairs": tmp_path / "pairs.csv", "out": tmp_path}
+    first, second = (SamplePairs(**flags, settings={"pairs": {"min_train_documents": n}}) for n in (3, 25))
+    assert list(first.output().values()) != list(second.output().values())
+
+
+def test_a_plugins_package_may_hold_the_results(run, tmp_path):
+    write(tmp_path / "lab" / "__init__.py", "")
+    write(tmp_path / "lab" / "mine.py", PLUGIN.format(top="CHOICE = 1", late=""))
+    flags = {
+        "settings": MINE.replace("mine:", "lab.mine:"),
+        "folder": tmp_path,
+        "out": tmp_path / "lab" / "results",
+    }
+    assert choice(run(models="mine", **flags)) == 1
+    assert not steps(run(models="mine", **flags))

@@ -1,5 +1,6 @@
 """The check of a tokenized corpus, for what is not running text in one language."""
 
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -56,6 +57,11 @@ def check_corpus(chunks: Sequence[Path], counts: pa.Table, settings: CorpusSetti
     if stopping and settings.check:
         raise UserError(f"{stopping[0]}\nTo go on regardless, set check = false under [corpus].")
     return [finding.message for finding in findings]
+
+
+def without_sample(note: str) -> str:
+    """A note of `check_corpus` with no quotation from the corpus, for results that may hold no text."""
+    return re.sub(r", as in .*”", "", note, flags=re.DOTALL)
 
 
 def _marks(chunks: Sequence[Path], tokens: int) -> Iterator[_Finding]:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pandas as pd
 import pyarrow as pa
@@ -75,8 +75,8 @@ class PairTables:
         types, place = list(zip(schema.names, schema.types, strict=True)), schema.get_field_index("pair")
         return Layout("pair", dict(types[:place]), dict(types[place + 1 :]), ("dominant", "subordinate"))
 
-    def write(self, folder: Path, tallies: pa.Table, pooled: bool) -> None:
-        """Writes every table but the predictions.
+    def write(self, folder: Path, tallies: pa.Table, pooled: bool) -> dict[str, Any]:
+        """Writes every table but the predictions, and returns what run.json is to say of them.
 
         Args:
             folder: where to.
@@ -89,11 +89,13 @@ class PairTables:
                 folder / f"{name}.parquet",
             )
         if not len(tallies):  # a corpus may be too small for the pairs that real senses are compared with
-            return
+            return {}
         scores, aucs, layout = self._scores(tallies), self._aucs(), self.layout
         layout.write_scores(folder, scores, {})
         columns = {"model": TEXT} | dict(zip(AUCS.names, AUCS.types, strict=True)) | dict(layout.carried)
         layout.write(folder / "retention.parquet", aucs, columns)
+        unknown = aucs[aucs.ceiling.isna()].groupby("model", sort=False).size()
+        aucs = aucs.dropna(subset="ceiling")
 
         summaries, tests, bands = [], [], []
         factors = list(layout.leading)[2:]
@@ -122,6 +124,7 @@ class PairTables:
                 tested,
                 names | floats("estimate", "statistic", "df_levels", "df", "p", "p_holm"),
             )
+        return {"factors": factors, "without_retention": {name: int(rows) for name, rows in unknown.items()}}
 
     def _labelled(self, tables: Sequence[pa.Table]) -> pa.Table:
         """A table for each case, as one, with each row's labels. A column that it has already wins."""

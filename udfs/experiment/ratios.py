@@ -78,6 +78,8 @@ def compare(numerators: Floats, denominators: Floats) -> Difference:
         numerators: units x levels.
         denominators: the same, with 0 where a unit is not at a level.
     """
+    if not len(numerators):
+        return Difference(np.nan)
     present = np.any(denominators != 0, axis=1)
     numerators, denominators = numerators[present], denominators[present]
     units, contrasts = len(numerators), numerators.shape[1] - 1

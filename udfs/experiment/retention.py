@@ -83,6 +83,8 @@ class Group:
     def aucs(self, original: WordFit, rewritten: WordFit) -> pa.Table:
         """A row of AUCS for each rarer meaning that has test contexts and foils.
 
+        They are null if the original model lacks one of the words: a ceiling of 0.5 would inflate retention.
+
         Two controls should come to 0.5: `other_word` is the AUC of another pair's merged word, and `shuffled`
         is that of the pair's own merged word once the contexts' labels have been shuffled.
         """
@@ -108,6 +110,9 @@ class Group:
             for word_rank in np.unique(rank[~foils]).tolist():
                 own, word = ~foils & (rank == word_rank), merged[word_rank - 1]
                 shuffled = rng.permutation(after[place][own | foils])
+                if np.isnan(before[word]).all() or np.isnan(before[merged[0]]).all():
+                    rows.append({"pair": merged_words[place].label, "word": word, "n": int(own.sum())})
+                    continue
                 rows.append(
                     {
                         "pair": merged_words[place].label,

@@ -16,7 +16,8 @@ from udfs.experiment.statistics import Test, mean_test
 # A model that knows nothing has a ceiling at its floor, and the ratio is then noise over noise. It is given
 # only if a one-tailed t-test over pairs puts the ceiling higher, at this level.
 RELIABLE = 0.001
-COLUMNS = ("retention", "retention_low", "retention_high", "floor", "merged", "ceiling")
+AUCS = ("floor", "merged", "ceiling", "other_word", "shuffled")
+COLUMNS = ("retention", "retention_low", "retention_high", *AUCS)
 
 
 def as_ratio(aucs: pd.DataFrame) -> tuple[pd.Series, pd.Series]:
@@ -36,7 +37,7 @@ def summarise_retention(aucs: pd.DataFrame) -> pd.DataFrame:
     """A row of COLUMNS for each model. The interval is a bootstrap over pairs."""
     rows = []
     for model, own in aucs.groupby("model", sort=False):
-        row = {"model": model, **own[["floor", "merged", "ceiling"]].mean()}
+        row = {"model": model, **own[list(AUCS)].mean()}
         if is_reliable(own):
             above, below = (part.groupby(own.pair.to_numpy()).sum().to_numpy() for part in as_ratio(own))
             value, low, high = estimate(above[:, None], below[:, None], shares=False)
@@ -49,15 +50,14 @@ def retention_tests(aucs: pd.DataFrame) -> Iterator[Test]:
     """Tests over pairs: of each model against its floor, of the two controls, and of each two models."""
     reliable = {}
     for model, own in aucs.groupby("model", sort=False):
-        pairs = own.groupby("pair")[["floor", "merged", "ceiling", "other_word", "shuffled"]].mean()
+        pairs = own.groupby("pair")[list(AUCS)].mean()
         yield Test("merged_auc", model, "floor", *mean_test((pairs.merged - pairs.floor).to_numpy()))
         for control in ("other_word", "shuffled"):
             yield Test(f"{control}_auc", model, "chance", *mean_test(pairs[control].to_numpy() - 0.5))
         if is_reliable(own):
             reliable[model] = [part.groupby(own.pair.to_numpy()).sum() for part in as_ratio(own)]
     for model, against in combinations(reliable, 2):
-        found = compare(
-            *(np.column_stack(parts) for parts in zip(reliable[against], reliable[model], strict=True))
-        )
+        sides = zip(reliable[against], reliable[model], strict=True)
+        found = compare(*(pd.concat(parts, axis=1, join="inner").to_numpy() for parts in sides))
         t = np.sign(found.estimate) * np.sqrt(found.statistic)
         yield Test("retention", model, against, found.estimate, t, found.df, found.p)

@@ -103,6 +103,7 @@ class Run:
             unmeasured = ["subordinate_recall_low", "subordinate_recall_high", f"{unit}_subordinate_recall"]
             if of_pairs:
                 unmeasured += ["retention", "retention_low", "retention_high", "floor", "merged", "ceiling"]
+                unmeasured += ["other_word", "shuffled"]
             frame[unmeasured] = np.nan
         elif name == "tests":  # that name now means the slope on the training dominance
             frame["test"] = frame.test.replace(

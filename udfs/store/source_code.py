@@ -193,7 +193,8 @@ def _data_files(folder: Traversable) -> Iterator[Traversable]:
     """What a package holds besides code: files, and folders that are not packages."""
     for entry in folder.iterdir():
         is_code = entry.name.endswith((".py", "__pycache__")) or (entry / "__init__.py").is_file()
-        if not is_code and not entry.name.startswith("."):
+        is_results = (entry / "cache" / "lock").is_file()  # --out may lie inside a plug-in's package
+        if not is_code and not is_results and not entry.name.startswith("."):
             yield entry
 
 

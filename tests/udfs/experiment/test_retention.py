@@ -190,3 +190,10 @@ def test_retention_has_tests_over_pairs_but_none_between_models_without_a_figure
     assert [key for key in tests if key[0] == "retention"] == [("retention", "a", "b")]
     assert tests["retention", "a", "b"].estimate == pytest.approx(0.5, abs=0.12)
     assert tests["retention", "a", "b"].statistic > 5
+
+
+def test_a_word_that_the_model_lacks_gets_no_aucs_and_not_a_ceiling_of_chance(corpus, monkeypatch):
+    group = group_of(corpus, PAIRS)
+    counts = group.of.corpus._unmerged.counts[group.of.corpus.vocabulary.ids(rare for _, rare in PAIRS)]
+    monkeypatch.setitem(SMALL, "lsa", {"dimensions": 16, "min_count": int(np.median(counts))})
+    assert aucs_of("lsa", group).ceiling.isna().tolist() == (counts < int(np.median(counts))).tolist()
