@@ -29,6 +29,7 @@ def port(tmp_path):
         stop([scheduler])
 
 
+@pytest.mark.slow
 def test_luigid_shows_the_graph_and_two_runs_on_it_both_finish(port, corpus, tmp_path):
     scheduler = RemoteScheduler(f"http://127.0.0.1:{port}")
     command = ["RunSimulation", "--corpus", corpus, "--config", gated_settings(tmp_path)]

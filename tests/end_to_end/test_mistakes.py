@@ -2,6 +2,7 @@
 
 import pytest
 
+from conf.errors import UserError
 from tests import corpora
 from tests.end_to_end.running import SETTINGS, luigi
 
@@ -45,12 +46,10 @@ def test_a_mistake_in_the_flags_is_refused_before_anything_is_written(tmp_path, 
         (b"... !!!\n", "has no words"),
         (TEXTS[0].encode(), "too small"),
         ("\n".join(TEXTS).replace(". ", ".\n").encode(), "--layout paragraphs"),
-        ("\n".join(TEXTS).encode("latin-1"), "--encoding"),
-        (b"%PDF-1.7\n\x00\x01", "mine.txt"),
         (("这是一个没有用空格分开的很长的中文句子。" * 30 + "\n").encode() * 30, "must be segmented"),
         (b"x" * 100_001, "the limit is 100,000"),
     ],
-    ids=["small", "wordless", "one passage", "hard-wrapped", "latin-1", "pdf", "chinese", "long token"],
+    ids=["small", "wordless", "one passage", "hard-wrapped", "chinese", "long token"],
 )
 def test_a_corpus_that_cannot_serve_is_named(run, tmp_path, capsys, content, message):
     (tmp_path / "mine.txt").write_bytes(content)
@@ -64,6 +63,18 @@ def test_a_corpus_that_cannot_serve_is_named(run, tmp_path, capsys, content, mes
     assert message in error
     assert len(error.splitlines()) <= 2
     assert not (tmp_path / "out" / "runs").exists()
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [("\n".join(TEXTS).encode("latin-1"), "--encoding"), (b"%PDF-1.7\n\x00\x01", "mine.txt")],
+    ids=["latin-1", "pdf"],
+)
+def test_an_unreadable_file_is_named_before_spark_starts(run, tmp_path, content, message):
+    (tmp_path / "mine.txt").write_bytes(content)
+    with pytest.raises(UserError, match=message):
+        run(corpus=tmp_path / "mine.txt", out=tmp_path / "out")
+    assert not (tmp_path / "out").exists()
 
 
 def test_a_word_in_pairs_that_the_corpus_lacks_is_named(run, tmp_path, capsys):

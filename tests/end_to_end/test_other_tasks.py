@@ -98,7 +98,7 @@ def test_the_documented_plug_in_runs_and_is_rerun_when_its_source_changes(run, c
     assert not steps(run(**flags))
     assert (
         len(table(run("ArtificialLanguage", **flags | {"settings": settings + SMALL_LANGUAGE}), "curve"))
-        == 2 * 3 * 2 * 3
+        == 3 * 3 * 2 * 3  # the rule has its control
     )
 
     (tmp_path / "random_indexing.py").write_text(source.replace("[-1, 1]", "[-1, 0, 0, 1]"))

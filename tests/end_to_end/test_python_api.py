@@ -104,12 +104,12 @@ def test_importing_us_leaves_luigi_and_the_signals_alone_and_ids_are_the_same_in
     corpus, tmp_path
 ):
     code = (
-        "import logging, signal, luigi, pipeline\n"
+        "import logging, signal\nbefore = signal.getsignal(signal.SIGINT)\nimport luigi, pipeline\n"
         "assert not luigi.configuration.get_config().sections()\n"
         "assert not logging.getLogger('luigi-interface').filters\n"
         f"study = pipeline.RunStudy(corpus={str(corpus)!r}, out={str(tmp_path)!r})\n"
         "assert not study.complete()\n"
-        "assert signal.getsignal(signal.SIGINT) is signal.default_int_handler\n"
+        "assert signal.getsignal(signal.SIGINT) is before\n"
         "print(study.task_id, study.folder)"
     )
     done = subprocess.run(

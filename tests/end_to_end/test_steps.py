@@ -37,7 +37,7 @@ def flags(corpus, tmp_path_factory):
         "--config",
         folder / "settings.toml",
         "--models",
-        "ridge",
+        "prototype",
         "--out",
         folder / "out",
     ]
