@@ -24,6 +24,8 @@ class Source:
 
 @dataclass(frozen=True)
 class Dataset:
+    """A public data set: where it comes from, where it is kept, and under which licence."""
+
     title: str
     path: str  # a file or a folder, from the data folder
     licence: str

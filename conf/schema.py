@@ -120,6 +120,8 @@ class Section(BaseModel):
 
 
 class CorpusSettings(Section):
+    """`[corpus]`: which text is read, how, and how it is split into halves."""
+
     path: Annotated[str, Field(min_length=1), located(*BUILT_IN_CORPORA)] = "demo"
     layout: Layout = "auto"
     encoding: str = "utf-8"
@@ -135,6 +137,8 @@ class CorpusSettings(Section):
 
 
 class PairSettings(Section):
+    """`[pairs]`: which words are merged, and which of their occurrences are used."""
+
     count: Annotated[int, Field(ge=1, le=MAX_PAIRS)] = 100
     file: File = ""
     homonyms: Annotated[str, located("edom")] = ""
@@ -153,6 +157,8 @@ class PairSettings(Section):
 
 
 class SenseSettings(Section):
+    """`[senses]`: the sense-annotated data of EvaluateSenses."""
+
     dataset: Annotated[str, Field(min_length=1), located(*SENSE_DATASETS)] = "coarsewsd20"
     folds: Annotated[int, Field(ge=2, le=100)] = 5
     seed: Seed = 1
@@ -166,6 +172,8 @@ class SenseSettings(Section):
 
 
 class VectorSettings(Section):
+    """`[vectors]`: the benchmarks of EvaluateVectors."""
+
     benchmarks: list[str] = Field(default_factory=list)  # none: all of them
     similarity: File = ""
     candidates: Count = 30_000
@@ -175,6 +183,8 @@ Ratio = Annotated[float, Field(ge=1, le=10_000)]
 
 
 class ArtificialSettings(Section):
+    """`[artificial]`: the corpora of the break/brake language."""
+
     sentences: Annotated[int, Field(ge=100, le=10**7)] = 20_000
     ratio: Ratio = 4
     thinning: Literal["frames", "break"] = "frames"
@@ -183,16 +193,22 @@ class ArtificialSettings(Section):
 
 
 class ReportSettings(Section):
+    """`[report]`: whether results may hold text of the corpus."""
+
     text: bool = True
 
 
 class RunSettings(Section):
+    """`[run]`: which models run, and how the work is spread."""
+
     models: list[str] = Field(default_factory=list)
     partitions: Natural = 0
     controls: bool = True  # each rule over a space also runs over random vectors
 
 
 class Settings(Section):
+    """All sections of a settings file. `conf.loading.load_settings` makes one."""
+
     corpus: CorpusSettings = Field(default_factory=CorpusSettings)
     pairs: PairSettings = Field(default_factory=PairSettings)
     artificial: ArtificialSettings = Field(default_factory=ArtificialSettings)

@@ -70,6 +70,7 @@ def tokenize_corpus(
 
 
 def read(spark: SparkSession, files: Sequence[Path], settings: CorpusSettings, work: Path) -> list[Path]:
+    """Reads the files into chunks of documents under `work`, and returns the chunks in order."""
     groups = file_groups(files)
 
     def run(number: int) -> None:
@@ -87,6 +88,8 @@ def file_groups(files: Sequence[Path]) -> list[list[str]]:
 
 
 def tokenize(spark: SparkSession, chunks: Sequence[Path], passage_tokens: int) -> DataFrame:
+    """Tokenizes each chunk, and gives a row of PASSAGES for each of its passages."""
+
     def run(chunk: int) -> pa.Table:
         passages = tokenize_chunk(chunks[chunk], passage_tokens)
         rows = np.arange(len(passages))

@@ -7,9 +7,10 @@ from typing import Any, ClassVar
 import luigi
 from luigi.task import flatten
 
+from pipeline.build import once
 from pipeline.report.page import About, Page, render
 from pipeline.report.record import describe_run, recorded_settings
-from pipeline.step import Step, once
+from pipeline.step import Step
 from udfs.storage import RECORD
 from udfs.store.runs import RunFolder
 

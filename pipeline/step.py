@@ -3,9 +3,9 @@
 import json
 import os
 import time
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field, replace
-from functools import cache, wraps
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
@@ -17,6 +17,7 @@ from conf.errors import UserError
 from conf.loading import PRESET_NAMES, load_settings
 from conf.schema import BUILT_IN_CORPORA, Section
 from jobs.work import Use
+from pipeline.build import Build, once
 from pipeline.download import Download
 from pipeline.inputs import Inputs
 from pipeline.parameters import PathParameter, SettingsParameter, TextParameter
@@ -40,33 +41,6 @@ ONE_WORKER = "Leave out --workers: each would start a JVM, and Spark uses every 
 DEFAULT_MODELS = ("cbow", "its", "ridge")
 
 AnyStep = TypeVar("AnyStep", bound="Step")
-Value = TypeVar("Value")
-
-
-@dataclass(eq=False)
-class Build:
-    """What a task shares with all the steps that it requires, from when Luigi first asks about it."""
-
-    inputs: Inputs
-    steps: dict[str, "Step"] = field(default_factory=dict)
-    remembered: dict[tuple[str, str], Any] = field(default_factory=dict)
-    present: set[Artefact] = field(default_factory=set)  # those whose files have been read and found whole
-    seconds: dict[str, float] = field(default_factory=dict)  # of each kind of step that has run
-    spark: "SparkSession | None" = None
-    process: int = field(default_factory=os.getpid)
-
-
-def once(method: Callable[[AnyStep], Value]) -> Callable[[AnyStep], Value]:
-    """Computes a method's value once in a build. Luigi asks often, and a study has thousands of keys."""
-
-    @wraps(method)
-    def remembering(self: AnyStep) -> Any:
-        place = self.task_id, method.__qualname__
-        if place not in self.build.remembered:
-            self.build.remembered[place] = method(self)
-        return self.build.remembered[place]
-
-    return remembering
 
 
 class _NotShared(Register):  # type: ignore[misc]
@@ -141,7 +115,8 @@ class Step(luigi.Task, metaclass=_NotShared):  # type: ignore[misc]
             own = made._new_build().inputs
             store = self.inputs.store if made.out == self.out else own.store
             made.build = replace(self.build, inputs=self.inputs.with_settings(own.settings, store))
-        return self.build.steps.setdefault(made.task_id, made)
+        shared: AnyStep = self.build.steps.setdefault(made.task_id, made)
+        return shared
 
     def artefact(
         self,

@@ -15,10 +15,12 @@ FACTS = "facts.json"  # what a step of results adds to run.json
 
 
 def read_json(path: Path) -> Any:
+    """The value in a JSON file."""
     return json.loads(path.read_bytes())
 
 
 def write_json(path: Path, value: Any) -> None:
+    """Writes a value as indented JSON."""
     path.write_text(json.dumps(value, indent=1) + "\n")
 
 

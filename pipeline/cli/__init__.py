@@ -31,6 +31,7 @@ CLOSED_PIPE, INTERRUPTED = 141, 130  # as a shell reports SIGPIPE and SIGINT
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    """Runs one sub-command, and returns its exit code."""
     if arguments is None:  # a short process of our own, in which the collector would only cost time
         arguments = sys.argv[1:]
         gc.disable()

@@ -23,20 +23,24 @@ def add_model(parser: ArgumentParser, then: str, help: str) -> None:
 
 
 def add_ranking(parser: ArgumentParser) -> None:
+    """Adds the flags of a command that lists the best words."""
     parser.add_argument("--top", type=int, default=10, metavar="N", help="words to list (10)")
     parser.add_argument("--min-count", type=int, default=5, metavar="N", help="list no rarer word (5)")
 
 
 def add_include_word(parser: ArgumentParser) -> None:
+    """Adds the flag that lets a word count as its own context."""
     parser.add_argument("--include-word", action=BooleanOptionalAction, help="the word joins its context")
 
 
 def add_table(parser: ArgumentParser, flag: str, help: str) -> None:
+    """Adds `flag`, which names a table of input."""
     parser.add_argument(flag, dest="table", type=Path, metavar="FILE", help=help)
     parser.add_argument("--encoding", default="utf-8", help="of that file (utf-8)")
 
 
 def add_pos(parser: ArgumentParser) -> None:
+    """Adds the flag that keeps one of WordNet's parts of speech."""
     parser.add_argument("--pos", choices="nvar", help="only WordNet's nouns, verbs, adjectives or adverbs")
 
 
@@ -50,6 +54,7 @@ def model_and_rest(given: Namespace, wanted: int | None, usage: str) -> tuple["T
 
 
 def open_model(paths: Sequence[str]) -> "TrainedModel":
+    """Opens a saved model, or several seeds of one."""
     from udfs.queries.model import load_model
 
     return load_model(*paths)

@@ -20,6 +20,7 @@ SPOTS = [(across, up) for up in (0, 9, -9, 18, -18) for across in (6, -6)]  # fo
 
 
 def plot_neighbourhood(model: TrainedModel, words: Sequence[str], found: Sequence[Score], file: Path) -> None:
+    """Draws some words and the neighbours `found` for them into `file`."""
     if file.suffix.lower() not in FORMATS:
         raise UserError(f"Cannot draw {file}. End its name in {' or '.join(FORMATS)}.")
     if len(found) > MAX_WORDS:

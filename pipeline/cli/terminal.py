@@ -21,14 +21,17 @@ def console() -> Console:
 
 
 def say(text: str) -> None:
+    """Prints a line at once."""
     print(text, flush=True)
 
 
 def complain(text: str) -> None:
+    """Prints an error for the user."""
     print(f"Error: {text}", file=sys.stderr, flush=True)
 
 
 def step_line(name: str, seconds: float, detail: str) -> None:
+    """Prints a step's name, its time and what it did."""
     say(f"{name:<18}{seconds:6.1f} s  {detail}".rstrip())
 
 
@@ -88,6 +91,7 @@ def print_table(rows: Sequence[Mapping[str, Any]]) -> None:
 
 
 def cell(value: Any) -> str:
+    """A value as a table shows it: three decimals, and a dash for none."""
     if value is None or value != value:
         return "-"
     if isinstance(value, float):

@@ -14,6 +14,8 @@ from pipeline.steps.pairs import MAX_SIMS
 
 
 class PseudoHomonyms(Experiment):
+    """What one simulation and a study of several share: their tables and their page."""
+
     default_models: ClassVar[Sequence[str]] = DEFAULT_MODELS
     tables: ClassVar[Sequence[str]] = (
         "pairs",

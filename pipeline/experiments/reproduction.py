@@ -4,10 +4,11 @@ from pathlib import Path
 from typing import Any
 
 from conf.loading import column_of
+from pipeline.build import Build
 from pipeline.experiments.pseudo_homonyms import RunStudy
 from pipeline.report import columns
 from pipeline.report.page import About, Page
-from pipeline.step import Build, Step
+from pipeline.step import Step
 from pipeline.steps.aggregate import Aggregate
 from pipeline.steps.language import LANGUAGE_MODELS, TabulateProbes
 from pipeline.steps.pairs import SamplePairs

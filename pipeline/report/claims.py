@@ -21,6 +21,7 @@ _TOPICS = {"pseudo-homonyms": "pseudo-homonyms", "language": "the artificial lan
 
 
 def page(folder: Path, about: About) -> Page:
+    """The report of the Reproduce run in `folder`."""
     results, curve = Results(folder), language.read_curve(folder)
     claims = read_parquet(folder / "claims.parquet").to_pylist()
     by_column = {

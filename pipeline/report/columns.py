@@ -33,6 +33,7 @@ _ONLY_FOR_SAMPLING = ("pairs.count", "pairs.homonyms", "pairs.exclude")  # unuse
 
 
 def other_than(column: str) -> str:
+    """The other one of the columns "paper" and "default"."""
     return "default" if column == "paper" else "paper"
 
 

@@ -42,6 +42,7 @@ def _name(results: Results, about: About) -> str:
 
 
 def finding(results: Results, about: About) -> list[str]:
+    """The opening sentences on retention in a study with conditions."""
     order = by_levels(results, about)
     pooling = "Each of these tests pools the levels of the other factors." if len(order) > 1 else ""
     if not results.overall.merged.count():
@@ -58,6 +59,7 @@ def finding(results: Results, about: About) -> list[str]:
 
 
 def retention_section(results: Results, about: About) -> Section:
+    """The lead figure of a study with conditions, and what it means."""
     if not results.overall.merged.count():
         return Section("", [])
     blocks: list[Block] = [*_lead_picture(results, about), retention.DEFINITION]
@@ -95,6 +97,7 @@ def _lead_picture(results: Results, about: About) -> list[Picture]:
 
 
 def sections(results: Results, about: About) -> list[Section]:
+    """The tables of the conditions, as many as a page can hold."""
     most = max(1, min(MOST_CONDITIONS, MOST_ROWS // len(results.models)))
     shown = [results.in_condition(name) for name in results.conditions[:most]]
     text = (

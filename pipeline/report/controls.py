@@ -11,6 +11,7 @@ from pipeline.report.wording import listed, named, setting, signed
 
 
 def unmerged(results: Results, about: About) -> Section:
+    """The control that makes the paper's choice with no merged model."""
     model, control = (PAPER["controls"]["unmerged"][role] for role in ("model", "control"))
     if model not in results.models or control not in results.models:
         return Section("", [])
@@ -27,6 +28,7 @@ def unmerged(results: Results, about: About) -> Section:
 
 
 def its_variants(results: Results, about: About) -> Section:
+    """Each variant of the paper's exemplar model, beside that model."""
     model, sims = PAPER["controls"]["its"]["model"], len(results.sims)
     variants = [name for name in results.models if name in PAPER["controls"]["its"]["variants"]]
     if model not in results.models or not variants:

@@ -41,6 +41,7 @@ def keeps_counts(about: About) -> bool:
 
 
 def factor_name(factor: str) -> str:
+    """A factor as a sentence names it."""
     return _WORDS[factor][0]
 
 

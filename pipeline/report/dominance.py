@@ -15,6 +15,7 @@ _BY_BAND = {"accuracy": "accuracy", "subordinate_recall": "rare recall", "retent
 
 
 def sections(results: Results, about: About) -> list[Section]:
+    """The effect of dominance in training, and the paper's figure of it at test."""
     return [_in_training(results, about), _at_test(results, about)]
 
 

@@ -16,6 +16,7 @@ MOST_CELLS = 5000  # rows x models, which bounds the page's size
 
 
 def section(results: Results, about: About) -> Section:
+    """A row for each pair or word, with each model's accuracy and examples."""
     scores, unit, models = results.scores, results.unit, beside_rules(results.models, about)
     words = scores[scores.model == models[0]]
     keys, headings = [unit], [unit]  # the columns that tell rows apart

@@ -70,6 +70,7 @@ def _ends(results: Results, factor: str) -> tuple[str, str]:
 
 
 def section(results: Results, about: About, factor: str) -> Section:
+    """Each measure against one factor, with its tests."""
     name, models = design.factor_name(factor), contenders(results.models, about)
     effects = results.run.effects
     effects = effects[(effects.factor == factor) & effects.model.isin(models[: lines.MOST_LINES])]

@@ -28,6 +28,7 @@ def grids_in(about: About) -> Grids:
 
 
 def section(results: Results, about: About) -> Section:
+    """The models of each grid, along the setting that makes it."""
     grids, ranked = grids_in(about), results.ranked
     if not grids:
         return Section("", [])

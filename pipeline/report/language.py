@@ -27,10 +27,12 @@ def meets(probes: pd.DataFrame, criterion: str) -> bool:
 
 
 def tally(probes: pd.DataFrame, criterion: str) -> Figures:
+    """How many of some probes meet a criterion, as in "12 of 15"."""
     return Figures(f"{probes[criterion].sum()} of {len(probes)}")
 
 
 def page(folder: Path, about: About) -> Page:
+    """The report of the ArtificialLanguage run in `folder`."""
     curve = read_curve(folder)
     return Page(
         "The artificial language",
@@ -47,6 +49,7 @@ def _lost_at(probes: pd.DataFrame) -> float | None:
 
 
 def finding(curve: pd.DataFrame, about: About) -> list[str]:
+    """The opening sentences: which models find the rare meanings, and up to which ratio."""
     ratio, models = about["settings"]["artificial"]["ratio"], dict(list(curve.groupby("model", sort=False)))
     right = [name for name, probes in models.items() if meets(probes[probes.ratio == ratio], RIGHT)]
     both = [name for name, probes in models.items() if meets(probes[probes.ratio == ratio], BOTH)]
@@ -66,6 +69,7 @@ def finding(curve: pd.DataFrame, about: About) -> list[str]:
 
 
 def sections(folder: Path, curve: pd.DataFrame, about: About) -> list[Section]:
+    """The cosines, and success against the ratio."""
     settings = about["settings"]["artificial"]
     ratios = dict.fromkeys((1, settings["ratio"]))
     criteria = {"right verb wins": RIGHT, "and “break” is as strong": BOTH}
@@ -96,6 +100,7 @@ def sections(folder: Path, curve: pd.DataFrame, about: About) -> list[Section]:
 
 
 def method(about: About) -> str:
+    """The paragraph of Methods on the artificial language."""
     settings = about["settings"]["artificial"]
     thinned = "their whole frames" if settings["thinning"] == "frames" else "their sentences with “break”"
     return (

@@ -21,6 +21,7 @@ _CORPORA = {
 
 
 def read_conf(name: str) -> dict[str, Any]:
+    """One of the TOML files in conf/."""
     return tomllib.loads((files(conf) / name).read_text(encoding="utf-8"))
 
 
@@ -41,10 +42,12 @@ def scoring(unit: str) -> str:
 
 
 def corpus_name(about: About) -> str:
+    """The corpus's name, without its folders."""
     return Path(about["settings"]["corpus"]["path"]).name
 
 
 def corpus(about: About) -> str:
+    """The paragraph of Methods on the corpus."""
     facts, settings = about["corpus"], about["settings"]["corpus"]
     text = (
         f"The corpus was {_CORPORA.get(settings['path'], corpus_name(about))}: "
@@ -70,6 +73,7 @@ def corpus(about: About) -> str:
 
 
 def sections(about: About, paragraphs: Sequence[str]) -> list[Section]:
+    """Methods, which starts with `paragraphs`; the references; and the data's licences."""
     versions = dict(about["versions"])
     ours = versions.pop("homonymlab")
     software = listed((f"{name} {version}" for name, version in versions.items()), len(versions))

@@ -26,6 +26,8 @@ class Verdict(str):
 
 
 class Example(NamedTuple):
+    """One test item: its context, the right meaning and the model's choice."""
+
     context: str
     gold: str
     predicted: str | None
@@ -36,6 +38,8 @@ Examples: TypeAlias = Mapping[str, Mapping[bool, Example]]  # by model, and by w
 
 @dataclass(frozen=True)
 class Table:
+    """A block of a page: rows of cells under `columns`. It sorts in the browser."""
+
     columns: Sequence[str]
     rows: Sequence[Sequence[Any]]
     caption: str = ""
@@ -64,6 +68,8 @@ class Table:
 
 @dataclass(frozen=True)
 class Picture:
+    """A block of a page: a figure, which is drawn when the page is rendered."""
+
     name: str  # of its files in figures/
     caption: str
     draw: Callable[[], "Figure"]
@@ -71,6 +77,8 @@ class Picture:
 
 @dataclass(frozen=True)
 class Items:
+    """A block of a page: a list with bullets."""
+
     lines: Sequence[str]
 
 
@@ -84,18 +92,23 @@ def bullets(lines: Sequence[str]) -> list[Items]:
 
 @dataclass(frozen=True)
 class Section:
+    """A heading, and the blocks under it."""
+
     title: str
     blocks: Sequence[Block]
 
 
 @dataclass(frozen=True)
 class Page:
+    """A whole report: its title, the finding that opens it, and its sections."""
+
     title: str
     finding: Sequence[str]  # sentences
     sections: Sequence[Section]  # one without blocks is left out
 
 
 def render(page: Page, task: str, folder: Path) -> None:
+    """Writes report.html and figures/ into `folder`. `task` names the task that made the run."""
     import jinja2
 
     environment = jinja2.Environment(

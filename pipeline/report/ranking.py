@@ -24,14 +24,17 @@ MEASURES_DEFINED = (
 
 
 def balanced(row: Any) -> Figures:
+    """A summary row's balanced accuracy, with its interval."""
     return measured(row, "balanced_accuracy")
 
 
 def accuracy(row: Any) -> Figures:
+    """A summary row's accuracy, with its interval."""
     return measured(row, "accuracy")
 
 
 def finding(results: Results, about: About) -> list[str]:
+    """The opening sentences on accuracy: which model is best, and how sure that is."""
     ranked = results.ranked
     name, *others = contenders(ranked.index, about)
     best = ranked.loc[name]
@@ -123,6 +126,7 @@ def cautions(results: Results, about: About) -> list[str]:
 
 
 def ranking(results: Results, about: About) -> Section:
+    """The models in order of balanced accuracy, each rule beside its control."""
     ranked, unit = results.ranked.loc[beside_rules(results.ranked.index, about)], results.unit
     rows, rates = [], []
     for name, row in ranked.iterrows():
@@ -181,6 +185,7 @@ def _rare_recall(results: Results, about: About) -> list[Table]:
 
 
 def seconds(about: About, model: str) -> Figures:
+    """A model's task time, to train and to score."""
     return Figures(f"{sum(about['model_seconds'][model].values()):,.1f}")
 
 
@@ -201,6 +206,7 @@ def rer_picture(name: str, results: Results, models: Sequence[str]) -> list[Pict
 
 
 def by_simulation(results: Results, about: About) -> Section:
+    """Each simulation's own summary, if there are several."""
     if len(results.sims) < 2:
         return Section("", [])
     shown = results.sims[:MOST_SIMULATIONS]

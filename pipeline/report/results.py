@@ -20,6 +20,7 @@ _NUMBERS = ["estimate", "statistic", "df", "p", "p_holm"]
 
 
 def read_frame(path: Path) -> pd.DataFrame:
+    """A Parquet file as a DataFrame."""
     return read_parquet(path).to_pandas()
 
 

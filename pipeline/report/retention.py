@@ -140,6 +140,7 @@ def failed_checks(results: Results) -> list[str]:
 
 
 def section(results: Results, about: About, title: str = "Retention") -> Section:
+    """Each model's retention in one condition, with its AUCs."""
     rows = measured_in(results)
     if rows.empty:
         return Section(title, [why_unmeasured(results)])

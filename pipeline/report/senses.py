@@ -24,6 +24,7 @@ QUESTION = "Do pseudo-homonyms rank the models as real homonyms do?"
 
 
 def page(folder: Path, about: About) -> Page:
+    """The report of the EvaluateSenses run in `folder`."""
     run = Run(folder, about)
     results, part = Results.of(run, "word"), run.part(PSEUDO)
     name, facts = Path(about["settings"]["senses"]["dataset"]).name, about["dataset"]

@@ -20,6 +20,7 @@ __all__ = ["cautions", "method", "page", "scope", "sections"]
 
 
 def page(folder: Path, about: About) -> Page:
+    """The report of the RunSimulation or RunStudy run in `folder`."""
     results = Results.of(Run(folder, about))
     first, *rest = sections(results, about)
     return Page(
@@ -47,6 +48,7 @@ def _finding(results: Results, about: About) -> list[str]:
 
 
 def scope(results: Results) -> str:
+    """A sentence on how much the run tested."""
     sims = results.sims
     which = f"Simulation {sims[0]}" if len(sims) == 1 else f"{len(sims):,} simulations"
     pairs = count(results.pairs.pair.nunique(), "pseudo-homonym")
@@ -71,6 +73,7 @@ def sections(results: Results, about: About) -> list[Section]:
 
 
 def cautions(results: Results, about: About, *more: str) -> list[Items]:
+    """What to read the figures with care for: `more`, and then the run's own notes."""
     notes, tokens = [*more, *run_notes(about)], about["corpus"]["tokens"]
     given = about["settings"]["pairs"]["file"]
     if tokens < MIN_TOKENS and not given and design.keeps_counts(about):

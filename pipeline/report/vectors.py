@@ -39,6 +39,7 @@ _BENCHMARKS = {
 
 
 def page(folder: Path, about: About) -> Page:
+    """The report of the EvaluateVectors run in `folder`."""
     scores = read_frame(folder / "vector_scores.parquet")
     sections, leading = [], {}
     for benchmark, rows in scores.groupby("benchmark", sort=False):
@@ -102,6 +103,7 @@ def _table(rows: pd.DataFrame) -> Table:
 
 
 def trained_page(folder: Path, about: About) -> Page:
+    """The report of the TrainModels run in `folder`."""
     models, corpus = about["settings"]["models"], about["corpus"]
     rows = []
     for name in models:

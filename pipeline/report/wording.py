@@ -33,6 +33,7 @@ def by_context(contexts: Mapping[str, str]) -> str:
 
 
 def with_interval(value: float, low: float, high: float) -> Figures:
+    """As in "0.872 [0.861, 0.883]"."""
     return Figures(cell(value) + ("" if isnan(low) else f" [{low:.3f}, {high:.3f}]"))
 
 
@@ -51,10 +52,12 @@ def observations(results: Results) -> str:
 
 
 def signed(value: float, digits: int = 3) -> Figures:
+    """As in "+0.091"."""
     return Figures(cell(None) if isnan(value) else f"{value:+.{digits}f}")
 
 
 def p_value(p: float) -> Figures:
+    """As in "0.032" or "<0.001"."""
     return Figures("<0.001" if p < 0.001 else cell(p))
 
 
@@ -67,4 +70,5 @@ def series(values: Iterable[float]) -> str:
 
 
 def setting(value: object) -> str:
+    """A setting's value, spelt as in a settings file."""
     return "automatic" if value is None else str(value).lower() if isinstance(value, bool) else str(value)

@@ -6,7 +6,8 @@ import luigi
 from luigi.task import flatten
 
 from conf.wording import count
-from pipeline.step import Step, once
+from pipeline.build import once
+from pipeline.step import Step
 from pipeline.steps.corpus import TokenizeCorpus
 from pipeline.steps.pairs import SamplePairs, SimulationStep
 from pipeline.steps.scoring import MeasureRetention, ScoreItems

@@ -6,8 +6,9 @@ import luigi
 
 from conf.errors import UserError
 from conf.wording import count
+from pipeline.build import once
 from pipeline.download import Download
-from pipeline.step import Step, once
+from pipeline.step import Step
 from udfs.corpus.built_in import BUILT_IN, DOWNLOADS
 from udfs.corpus.files import check_readable
 from udfs.corpus.store import Corpus

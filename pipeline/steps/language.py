@@ -5,7 +5,8 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from conf.wording import count
-from pipeline.step import Step, once
+from pipeline.build import once
+from pipeline.step import Step
 from udfs.experiment.artificial import adapted, tables
 from udfs.models.base import Model, Recipe
 from udfs.models.registry import describe, nested

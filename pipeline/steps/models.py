@@ -8,7 +8,8 @@ import numpy as np
 
 from conf.wording import count
 from jobs.work import Fit, Text
-from pipeline.step import DEFAULT_MODELS, Step, once
+from pipeline.build import once
+from pipeline.step import DEFAULT_MODELS, Step
 from pipeline.steps.corpus import TokenizeCorpus
 from pipeline.steps.pairs import SamplePairs, SimulationStep
 from udfs.corpus.store import vocabulary_in

@@ -6,9 +6,10 @@ from typing import Any
 import luigi
 
 from conf.wording import count
+from pipeline.build import once
 from pipeline.download import Download
 from pipeline.parameters import CountParameter
-from pipeline.step import DEFAULT_MODELS, Step, once
+from pipeline.step import DEFAULT_MODELS, Step
 from pipeline.steps.corpus import TokenizeCorpus
 from udfs.datasets.download import location
 from udfs.experiment.conditions import Case, conditions_of, datasets_needed

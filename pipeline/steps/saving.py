@@ -2,7 +2,7 @@
 
 from conf.wording import count
 from jobs.work import Text, Use
-from pipeline.step import once
+from pipeline.build import once
 from pipeline.steps.models import WHOLE
 from pipeline.steps.whole_corpus import WholeCorpusStep
 from udfs.store.artefacts import Artefact

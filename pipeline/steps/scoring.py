@@ -5,7 +5,8 @@ from typing import Any
 
 from conf.wording import count
 from jobs.work import Trials, Use
-from pipeline.step import Step, once
+from pipeline.build import once
+from pipeline.step import Step
 from pipeline.steps.corpus import TokenizeCorpus
 from pipeline.steps.models import FitModels
 from pipeline.steps.pairs import SamplePairs, SimulationStep

@@ -10,9 +10,10 @@ from conf.errors import UserError
 from conf.schema import SENSE_DATASETS
 from conf.wording import count
 from jobs.work import Text, Trials
+from pipeline.build import once
 from pipeline.download import Download
 from pipeline.parameters import PathParameter
-from pipeline.step import Step, once
+from pipeline.step import Step
 from pipeline.steps.corpus import TokenizeCorpus
 from pipeline.steps.models import WHOLE, FitOnWholeCorpus
 from pipeline.steps.scoring import Scoring
@@ -28,6 +29,8 @@ RULES = ("prototype", "multi-prototype", "exemplar", "ridge")
 
 
 class SenseStep(Step):
+    """A step of the experiment on real senses. It takes --dataset."""
+
     dataset = PathParameter(
         "", "coarsewsd20 (the default), senseval, semcor, comtrans, or a file", SENSE_DATASETS
     )

@@ -2,7 +2,8 @@
 
 from conf.wording import count
 from jobs.work import Text, Trials
-from pipeline.step import Step, once
+from pipeline.build import once
+from pipeline.step import Step
 from pipeline.steps.corpus import TokenizeCorpus
 from pipeline.steps.pairs import SamplePairs, SimulationStep
 from udfs.experiment.conditions import Case

@@ -5,8 +5,8 @@ from typing import Any
 import pyarrow.parquet as pq
 
 from conf.wording import count
+from pipeline.build import once
 from pipeline.download import Download
-from pipeline.step import once
 from pipeline.steps.models import WHOLE
 from pipeline.steps.whole_corpus import WholeCorpusStep
 from udfs.evaluation import benchmarks

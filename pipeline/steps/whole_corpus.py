@@ -11,6 +11,8 @@ from udfs.storage import FACTS, write_json
 
 
 class WholeCorpusStep(Step):
+    """A step that requires the whole corpus, and the models that were trained on it."""
+
     default_models: ClassVar[Sequence[str]] = DEFAULT_MODELS
     with_controls = False
 

@@ -18,6 +18,7 @@ FACTS = "corpus.json"
 
 
 def block_path(folder: Path, number: int) -> Path:
+    """The file of one block of the corpus in `folder`."""
     return folder / f"block-{number:05}.arrow"
 
 

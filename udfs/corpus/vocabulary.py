@@ -204,4 +204,5 @@ def save_words(folder: Path, words: Sequence[str]) -> None:
 
 
 def load_words(folder: Path) -> list[str]:
+    """The words that `save_words` wrote."""
     return list(read_parquet(folder / "words.parquet")["word"].to_pylist())

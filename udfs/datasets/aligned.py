@@ -19,6 +19,8 @@ _SPACES = re.compile(r"[ \t]+")
 
 
 class AlignedSentence(NamedTuple):
+    """A sentence, its translation, and which of their words correspond."""
+
     source: list[str]  # tokens of the language whose words are disambiguated
     target: list[str]
     links: list[tuple[int, int]]  # a source token and a target token, from 0

@@ -8,6 +8,7 @@ from udfs.datasets.labels import TEST, TRAIN, Label, SenseData
 
 
 def load() -> SenseData:
+    """The data set, with its own split into training and test sentences."""
     texts: list[str] = []
     labels = []
     folders = (folder for folder in contents("coarsewsd20").iterdir() if folder.is_dir())

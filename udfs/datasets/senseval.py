@@ -16,6 +16,7 @@ _TOKEN = re.compile(r"<wf [^>]*>([^<]+)</wf>")
 
 
 def load(settings: SenseSettings) -> SenseData:
+    """The data set, in the folds that `settings` ask for."""
     texts: list[str] = []
     labels = []
     for word in WORDS:

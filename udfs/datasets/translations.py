@@ -20,6 +20,8 @@ _MIN_STEM = 3
 
 
 class Place(NamedTuple):
+    """Where a word stands in the aligned sentences."""
+
     sentence: int
     token: int  # of the source side
     shared: bool  # whether its translation is linked to other source tokens too

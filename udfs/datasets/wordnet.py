@@ -14,6 +14,8 @@ _POS = {"1": "n", "2": "v", "3": "a", "4": "r", "5": "a"}  # by a sense key's di
 
 
 class Sense(NamedTuple):
+    """One of a word's senses in WordNet."""
+
     number: int  # 1 is the word's first sense
     key: str
     offset: int  # of its synset

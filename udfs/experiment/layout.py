@@ -20,10 +20,12 @@ TEXT, WHOLE, FLAG = pa.string(), pa.int64(), pa.bool_()
 
 
 def floats(*names: str) -> dict[str, pa.DataType]:
+    """Columns of floating-point numbers."""
     return dict.fromkeys(names, pa.float64())
 
 
 def with_intervals(*names: str) -> dict[str, pa.DataType]:
+    """Columns of floating-point numbers, each followed by its `_low` and its `_high`."""
     return floats(*(name + end for name in names for end in ("", "_low", "_high")))
 
 

@@ -16,6 +16,8 @@ SLOPES = {"rer": "baseline", "balanced_accuracy": "train_dominance", "subordinat
 
 
 class Test(NamedTuple):
+    """One row of tests.parquet. docs/tables.md describes it."""
+
     test: str
     model: str
     against: str | None

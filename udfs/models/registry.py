@@ -180,6 +180,7 @@ class _Catalogue:
 
 
 def grid_suffix(key: str, value: object) -> str:
+    """What one value of a list adds to a model's name, as in "-window-5"."""
     return f"-{key}-" + re.sub(
         r"[^\w.-]+", "_", str(value).lower() if isinstance(value, bool) else str(value)
     )

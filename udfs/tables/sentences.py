@@ -31,6 +31,8 @@ class Target(NamedTuple):
 
 
 class LabelledSentence(NamedTuple):
+    """One row of a table of senses."""
+
     word: str
     sense: str
     text: str

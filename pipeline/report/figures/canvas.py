@@ -94,6 +94,7 @@ def label(name: str) -> str:
 
 
 def room_for(names: Iterable[str]) -> float:
+    """The inches that the longest of some labels needs."""
     return 0.25 + LETTER * max(len(label(name)) for name in names)
 
 

@@ -22,6 +22,7 @@ def _legend(figure: "Figure", axes: "Axes") -> None:
 
 
 def cosines(similarities: pd.DataFrame, ratio: float) -> "Figure":
+    """Each probe's cosine with each verb, balanced and at `ratio`."""
     models, nouns, verbs = (similarities[name].unique() for name in ("model", "context", "target"))
     figure, axes = panels(len(models), 2, 1.15, gap=0.55, below=0.3, top=0.1)
     groups = list(product(("balanced", "unbalanced"), nouns))
@@ -51,6 +52,7 @@ def cosines(similarities: pd.DataFrame, ratio: float) -> "Figure":
 
 
 def curve(probes: pd.DataFrame, criteria: Mapping[str, str]) -> "Figure":
+    """The share of probes that meet each criterion, against the ratio."""
     models, ratios = probes.model.unique(), np.sort(probes.ratio.unique())
     figure, axes = panels(len(models), 4, 1.1, gap=0.3, below=0.25, top=0.15)
     shares = probes.groupby(["model", "ratio"])[list(criteria.values())].mean()

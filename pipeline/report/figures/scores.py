@@ -38,6 +38,7 @@ def _balanced(axes: "Axes", summary: pd.DataFrame, named: bool) -> None:
 
 
 def ranking(ranked: pd.DataFrame) -> "Figure":
+    """Balanced accuracy, and the two recalls, with a row for each model."""
     figure, (left, right) = panels(2, 2, ROW * (len(ranked) + 1), room_for(ranked.index), gap=0.35)
     _balanced(left, ranked, named=True)
     left.axvline(0.5, color=GREY, ls="--", lw=0.8)
@@ -51,6 +52,7 @@ def ranking(ranked: pd.DataFrame) -> "Figure":
 
 
 def retention(summary: pd.DataFrame) -> "Figure":
+    """Retention and its AUCs, with a row for each model."""
     figure, (left, right) = panels(2, 2, ROW * (len(summary) + 1), room_for(summary.index), gap=0.35)
     rows, names = np.arange(len(summary)), list(summary.index)
     left.hlines(rows, summary.retention_low, summary.retention_high, "black")
@@ -71,6 +73,7 @@ def retention(summary: pd.DataFrame) -> "Figure":
 
 
 def side_by_side(summaries: Mapping[str, pd.DataFrame]) -> "Figure":
+    """Balanced accuracy on several tests, with a panel for each."""
     models = next(iter(summaries.values())).index
     figure, axes = panels(len(summaries), 2, ROW * (len(models) + 1), room_for(models), gap=0.35)
     for panel, (name, summary) in zip(axes, summaries.items(), strict=True):
@@ -80,6 +83,7 @@ def side_by_side(summaries: Mapping[str, pd.DataFrame]) -> "Figure":
 
 
 def rer(results: "Results", models: Sequence[str]) -> "Figure":
+    """RER against the baseline, as in the paper's Figure 4, with a panel for each model."""
     count = len(models)
     columns = 3 if count in (3, 5, 6, 9) else 4
     figure, axes = panels(count, columns, 1.9 if count <= 3 else 1.35, below=0.25)
@@ -112,6 +116,7 @@ def rer(results: "Results", models: Sequence[str]) -> "Figure":
 
 
 def matching(properties: Mapping[str, tuple[pd.Series, pd.Series]]) -> "Figure":
+    """For each property of the pairs, what was found against what was aimed at."""
     figure, axes = panels(len(properties), 3, 1.6, gap=0.55)
     for panel, (name, both) in zip(axes, properties.items(), strict=True):
         target, found = (values.to_numpy(float)[:MOST_DOTS] for values in both)

@@ -10,7 +10,7 @@ from udfs.experiment.conditions import conditions_of, datasets_needed
 
 
 def settings(fraction=1, **pairs):
-    return load_settings(flags={"pairs": pairs, "corpus": {"fraction": fraction}})
+    return load_settings("", {"pairs": pairs, "corpus": {"fraction": fraction}})
 
 
 def test_with_no_list_there_is_one_condition():

@@ -26,6 +26,8 @@ FUSSIEST_FIRST = ("related", "even", "unrelated", "any")
 
 
 class Pairing(NamedTuple):
+    """The levels that decide which words go together. Conditions with the same ones share their words."""
+
     relatedness: str
     part_of_speech: str
 

@@ -28,6 +28,8 @@ REFERENCE_PAIRS = 50_000  # random pairs of eligible words, which stand for all 
 
 
 class ReferenceSpace(NamedTuple):
+    """The word vectors in which relatedness is measured."""
+
     rows: Ints  # each word's row of `vectors`, by id; -1 if it has none
     vectors: Floats  # of length 1; the last row, which -1 picks, is NaN
 

@@ -33,6 +33,8 @@ DETERMINERS = [
 
 
 class Sound(NamedTuple):
+    """The words that may enter a pair."""
+
     ids: Ints  # of the sound words
     language: str | None  # a key of FUNCTION_WORDS, if the corpus is in one of those languages
     notes: list[str]  # on what could not be checked

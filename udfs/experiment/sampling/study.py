@@ -30,6 +30,8 @@ class Target(NamedTuple):
 
 
 class PseudoWord(NamedTuple):
+    """The words that are merged, the dominant one first, and what they were chosen to imitate."""
+
     words: tuple[str, ...]  # by rank: the dominant one first
     target: Target = Target()
 
