@@ -77,3 +77,16 @@ def test_a_stored_rule_opens_whole_and_answers_as_itself():
     assert reading.model == "ridge"
     assert [score.score for score in reading.scores] == pytest.approx(expected, abs=1e-5)
     assert expected != pytest.approx(answers["cosines"], abs=0.1)
+
+
+def test_a_stored_run_of_format_2_opens_whole():
+    run = load_run(STORED.with_name("format-2") / "run")
+    assert run.tables == sorted(Path(file).stem for file in run.record["files"] if file.endswith(".parquet"))
+    assert all(len(getattr(run, name)) for name in run.tables)
+    summary = run.summary.set_index("dominance")
+    assert summary.accuracy.to_dict() == pytest.approx(
+        run.predictions.groupby("dominance").correct.mean().to_dict()
+    )
+    assert summary.merged.to_dict() == pytest.approx(
+        run.retention.groupby("dominance").merged.mean().to_dict()
+    )
